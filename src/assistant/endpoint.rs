@@ -7,8 +7,8 @@ use ureq::http::Uri;
 use super::AskError;
 use crate::config::{Config, Erased, Key, variable};
 use crate::engine::Engine;
-use crate::job::mask::{MASK, secret_parts};
 use crate::os::{self, Access};
+use crate::store::mask::{MASK, secret_parts};
 
 const URL_VARIABLE: &str = "OARLOCK_BASE_URL";
 const MODEL_VARIABLE: &str = "OARLOCK_MODEL";

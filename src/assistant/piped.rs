@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use super::Endpoint;
 use crate::engine::Engine;
-use crate::job::mask::Masker;
+use crate::store::mask::Masker;
 use crate::view::{Kind, Options, View, Viewer};
 
 const CHUNK_BYTES: usize = 64 * 1024;

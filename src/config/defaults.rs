@@ -7,8 +7,8 @@ use super::{
     AnomalyConfig, ApprovalsConfig, AskConfig, Config, EnvironmentConfig, Erased, JobsConfig,
     PoliciesConfig, ShellConfig,
 };
-use crate::job::Quota;
 use crate::policy::Settings;
+use crate::store::Quota;
 use crate::view::Limits;
 
 const MINUTE: u64 = 60;

@@ -31,8 +31,8 @@ pub(crate) use lists::from_home;
 pub(crate) use resolve::Flags;
 pub(crate) use values::{Seconds, variable};
 
-use crate::job::Quota;
 use crate::policy::Settings;
+use crate::store::Quota;
 use crate::view::{Knowledge, Limits};
 
 /// The settings of one [`Engine`](crate::Engine).

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::job::mask::Secrets;
-use crate::job::{VersionedLines, append_lines};
 use crate::os;
 use crate::policy::{Decision, Finding};
+use crate::store::mask::Secrets;
+use crate::store::{VersionedLines, append_lines};
 
 const VERSION: u32 = 1;
 const CURRENT: &str = "audit.jsonl";

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::login;
 use crate::config::EnvironmentConfig;
-use crate::job::DEFAULT_PATH;
+use crate::os::DEFAULT_PATH;
 use crate::os::{FAMILY, Family};
 use crate::policy::{Sharing, Variables};
 

@@ -8,8 +8,8 @@ use super::approval::{Question, Refusal};
 use super::expand::ExpandError;
 use super::plan::PlanError;
 use super::policies::PolicyError;
-use crate::job::ReadError;
 use crate::os;
+use crate::store::ReadError;
 
 /// Why a command was not run, or a job could not be read. Its text names the cause and the next step.
 #[derive(Debug)]

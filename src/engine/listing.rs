@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::reply::phrases;
 use super::{Cause, Engine, Error, Job};
-use crate::job::Status;
+use crate::store::Status;
 
 const MOST_ENDED: usize = 20;
 

@@ -41,11 +41,12 @@ use shown::Shown;
 pub use supervisor::{fork_supervisor, supervise_if_asked};
 
 use crate::config::Config;
-use crate::job::{self, Store};
-pub use crate::job::{IdStyle, Input, State, Status, StepStatus, Tally};
 pub use crate::policy::{Action, Declared};
 use crate::policy::{Sandbox, Verdict};
 pub use crate::sandbox::{Fence, Grant};
+use crate::store::{self, Store};
+pub use crate::store::{IdStyle, State, Status, StepStatus, Tally};
+pub use crate::supervisor::process::Input;
 
 /// Runs commands in one workspace.
 pub struct Engine {
@@ -54,7 +55,7 @@ pub struct Engine {
     environment: OnceLock<Environment>,
     usual_shell: OnceLock<PathBuf>,
     layout: OnceLock<std::sync::Arc<crate::sandbox::Layout>>,
-    secrets: OnceLock<job::mask::Secrets>,
+    secrets: OnceLock<store::mask::Secrets>,
     supervisors: Supervisors,
     shown: Shown,
     policies: Policies,
@@ -172,7 +173,7 @@ impl Engine {
 
     pub(crate) fn has_program(&self, name: &str) -> bool {
         let path = self.environment().search_path();
-        job::find_program(name, path, &self.config.workspace).is_some()
+        crate::os::find_program(name, path, &self.config.workspace).is_some()
     }
 
     /// Nothing if it is off.

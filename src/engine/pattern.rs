@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::Cause;
-use crate::job::archive::{Chunk, Position, Reader};
+use crate::store::archive::{Chunk, Position, Reader};
 
 /// How far back a match may begin, in output that was already searched.
 const OVERLAP_BYTES: usize = 8 * 1024;

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::config::Config;
-use crate::job::{IdStyle, Input};
 use crate::policy::{Action, Declared};
 use crate::sandbox::Grant;
+use crate::store::IdStyle;
+use crate::supervisor::process::Input;
 use crate::syntax::shell_line;
 
 /// A command to run, and how.

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::environment::is_credential;
-use crate::job::mask::{Secrets, secret_parts};
+use crate::store::mask::{Secrets, secret_parts};
 
 impl Engine {
     pub(crate) fn secrets(&self) -> &Secrets {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, PoisonError};
 
-use crate::job::archive::Position;
+use crate::store::archive::Position;
 
 const MOST_JOBS: usize = 4096;
 

@@ -16,8 +16,8 @@ use tokio::task::spawn_blocking;
 use super::elicitation::{self, OpenQuestions};
 use super::tasks::{self, Shelves};
 use crate::engine::{self, Answer, Engine, Question};
-use crate::job::tasks::TaskStoreError;
 use crate::os::Interrupt;
+use crate::store::tasks::TaskStoreError;
 use crate::tools::{Call, CallError, JsonObject, Registry, Reply, Spellings, Tool, UnknownTool};
 
 const RESULT_KEY: &str = "oarlock/result";

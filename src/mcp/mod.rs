@@ -20,8 +20,8 @@ use rmcp::service::ServerInitializeError;
 use tokio::sync::Notify;
 
 use crate::engine::Engine;
-use crate::job::tasks::TaskStoreError;
 use crate::os::stdio;
+use crate::store::tasks::TaskStoreError;
 use crate::tools::{Registry, RegistryError};
 use handler::Handler;
 use lines::LineTransport;

@@ -8,13 +8,14 @@ use regex::Regex;
 use crate::support::may_lack;
 
 /// A module imports only from later rows.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["mcp", "hosts", "assistant"],
     &["tools"],
     &["engine"],
+    &["supervisor"],
     &["config"],
-    &["job"],
+    &["store"],
     &["policy", "view"],
     &["sandbox"],
     &["syntax"],

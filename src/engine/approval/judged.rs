@@ -11,10 +11,10 @@ use super::text::{self, block, visible};
 use crate::engine::environment::is_credential;
 use crate::engine::plan::Precedence;
 use crate::engine::{Input, Request};
-use crate::job::mask::Secrets;
-use crate::job::summarize;
 use crate::policy::{Decision, Finding, Remembered, Verdict};
 use crate::sandbox::Grant;
+use crate::store::mask::Secrets;
+use crate::store::summarize;
 
 const MOST_REASONS: usize = 3;
 /// More rules than a person would read are not offered.

@@ -1,7 +1,7 @@
 //! A caller's text, made fit for a person to decide on: nothing in it can hide or pass for ours.
 
-use crate::job::mask::Secrets;
 use crate::policy::Finding;
+use crate::store::mask::Secrets;
 
 const PROMPT_CHARS: usize = 2000;
 const PROMPT_LINES: usize = 40;

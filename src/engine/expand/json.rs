@@ -8,7 +8,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{ExpandError, Expansion, Source, first_chars, json_path};
-use crate::job::archive::{Chunk, Position, Reader};
+use crate::store::archive::{Chunk, Position, Reader};
 use crate::view::count;
 
 /// The text is held in memory, though no tree is built from it.

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 
 use super::{Expansion, Lost, Source, first_chars};
-use crate::job::archive::Chunk;
+use crate::store::archive::Chunk;
 
 /// Lines `start` to `end`, or the first of them that fit. The text never spans a gap.
 pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Result<Expansion> {

@@ -10,7 +10,7 @@ mod tests;
 
 use std::io;
 
-use crate::job::archive::Reader;
+use crate::store::archive::Reader;
 
 /// The part of an output to read. Lines are counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]

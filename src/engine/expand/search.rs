@@ -7,7 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::matches::{Excerpt, Matches};
 use super::{ExpandError, Expansion, Lost, Source};
-use crate::job::archive::Chunk;
+use crate::store::archive::Chunk;
 use crate::view;
 
 /// A line longer than this is searched a stretch at a time.

@@ -2,7 +2,7 @@ use fastrand::Rng;
 use tempfile::{TempDir, tempdir};
 
 use super::*;
-use crate::job::archive::Writer;
+use crate::store::archive::Writer;
 
 struct Archive {
     reader: Reader,

@@ -12,9 +12,9 @@ pub use wait::Wait;
 
 use super::link::{Channel, Closed, Order, Report};
 use super::{Cause, Engine, Error};
-use crate::job::tree::{self, Stop};
-use crate::job::{Status, Store};
 use crate::os::{self, Interrupt, Pollable, Ready};
+use crate::store::{Status, Store};
+use crate::supervisor::process::tree::{self, Stop};
 
 /// How long a supervisor may take to answer.
 const ANSWER_LIMIT: Duration = Duration::from_secs(10);
@@ -56,7 +56,7 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn find(engine: &'a Engine, name: &str) -> Result<Self, Error> {
-        let unknown = || Cause::UnknownJob(crate::job::summarize(name));
+        let unknown = || Cause::UnknownJob(crate::store::summarize(name));
         let (id, step) = name
             .split_once('.')
             .map_or((name, None), |(id, step)| (id, Some(step)));
@@ -65,7 +65,7 @@ impl<'a> Job<'a> {
         }
         let mut job = Self::glance(engine, id)?;
         job.stays_attending = true;
-        job.reads_errors = step == Some(crate::job::ERRORS) && job.status.errors.is_some();
+        job.reads_errors = step == Some(crate::store::ERRORS) && job.status.errors.is_some();
         if let Some(step) = step.filter(|_| !job.reads_errors) {
             let steps = &job.status.steps;
             let by_number = step

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use super::Job;
 use crate::engine::link::Order;
 use crate::engine::{Cause, Engine, Error};
-use crate::job::archive::{Chunk, Extent, Position, Reader};
-use crate::job::{ERRORS, OUTPUT, step_archive};
+use crate::store::archive::{Chunk, Extent, Position, Reader};
+use crate::store::{ERRORS, OUTPUT, step_archive};
 use crate::view;
 
 impl Job<'_> {

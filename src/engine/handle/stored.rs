@@ -6,8 +6,9 @@ use std::io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound, PermissionD
 use super::Job;
 use crate::engine::link::Channel;
 use crate::engine::{Cause, Engine, Error};
-use crate::job::{ReadError, Record, tree};
 use crate::os;
+use crate::store::{ReadError, Record};
+use crate::supervisor::process::tree;
 
 impl<'a> Job<'a> {
     /// Looks at a job without keeping it from being forgotten.

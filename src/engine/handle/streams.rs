@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::Job;
 use crate::engine::{Error, State};
-use crate::job::ERRORS;
-use crate::job::archive::{Chunk, Position, Reader};
+use crate::store::ERRORS;
+use crate::store::archive::{Chunk, Position, Reader};
 
 #[derive(Debug)]
 pub struct Streams {

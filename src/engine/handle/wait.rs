@@ -8,8 +8,8 @@ use super::Job;
 use crate::engine::Error;
 use crate::engine::link::Order;
 use crate::engine::pattern::{self, Search};
-use crate::job::Status;
 use crate::os::Interrupt;
+use crate::store::Status;
 
 /// How often a job with a terminal is asked whether it waits for input.
 const PROMPT_INTERVAL: Duration = Duration::from_millis(250);

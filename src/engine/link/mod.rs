@@ -13,7 +13,7 @@ pub use channel::{Channel, Closed};
 pub use pool::{Supervisors, use_own_executable};
 
 use super::plan::Plan;
-use crate::job::Status;
+use crate::store::Status;
 
 /// The argument that makes a program a supervisor. Its number changes whenever a plan's form does.
 pub const SUPERVISE: &str = "--supervise-v1";

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::{Channel, Order, SUPERVISE};
 use crate::engine::{Cause, Environment};
-use crate::job::{Store, find_program};
 use crate::os;
+use crate::os::find_program;
 use crate::sandbox::Layout;
+use crate::store::Store;
 
 const MOST_IDLE: usize = 4;
 /// New supervisors that are tried for one job.

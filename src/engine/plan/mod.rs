@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use order::Precedence;
 pub use prepare::{check, judge, prepare};
 
-use crate::job::{Confined, Input, Quota, State, Status, StepStatus, Store};
 use crate::policy::Permit;
 use crate::sandbox::Grant;
+use crate::store::{Confined, Quota, State, Status, StepStatus, Store};
+use crate::supervisor::process::Input;
 use crate::view::Kind;
 
 /// Of those that a step changes into, for its status.
@@ -40,7 +41,7 @@ pub struct Plan {
     pub splits_streams: bool,
     pub reports_directory: bool,
     pub tied: bool,
-    pub secrets: crate::job::mask::Secrets,
+    pub secrets: crate::store::mask::Secrets,
     pub anomalies: crate::config::AnomalyConfig,
     pub quota: Quota,
     pub max_lifetime: Duration,

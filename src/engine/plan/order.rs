@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Graph, Item, Step};
-use crate::job::summarize;
+use crate::store::summarize;
 
 const MAX_STEPS: usize = 1000;
 

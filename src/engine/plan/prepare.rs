@@ -7,10 +7,12 @@ use super::order::{self, Node};
 use super::{Plan, PlanError, PlannedStep, Precedence};
 use crate::engine::approval::{Judged, JudgedStep};
 use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
-use crate::job::mask::Secrets;
-use crate::job::{Input, find_program, summarize};
+use crate::os::find_program;
 use crate::os::{self, RealPath};
 use crate::policy::{Action, Declared, Policy, Proposal, Remembered, Verdict};
+use crate::store::mask::Secrets;
+use crate::store::summarize;
+use crate::supervisor::process::Input;
 use crate::view::Kind;
 
 /// Judges every step, and gives a plan only if the whole call may run.

@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 
 use super::obstacle::Scene;
 use crate::engine::{Job, visible};
-use crate::job::archive::Chunk;
-use crate::job::{State, StepStatus, tree};
 use crate::os::{self, ProcessId};
+use crate::store::archive::Chunk;
+use crate::store::{State, StepStatus};
+use crate::supervisor::process::tree;
 
 const LAST_LINES: u64 = 40;
 const LAST_BYTES: usize = 16 << 10;

@@ -2,8 +2,8 @@
 
 use super::phrases;
 use crate::engine::{Error, Job};
-use crate::job::archive::Position;
-use crate::job::{State, StepStatus};
+use crate::store::archive::Position;
+use crate::store::{State, StepStatus};
 use crate::view::{Kind, Limits, View};
 
 /// Room for a cut marker and a line or two.

@@ -11,8 +11,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::{Error, Job};
-use crate::job::archive::{Chunk, Position, Reader};
-use crate::job::{State, StepStatus};
+use crate::store::archive::{Chunk, Position, Reader};
+use crate::store::{State, StepStatus};
 use crate::view::{Limits, Options, View, Viewer};
 
 /// Which output a reply holds.

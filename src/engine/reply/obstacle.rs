@@ -5,10 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::job::Confined;
 use crate::os::{self, Network, RealPath};
 use crate::policy::{Change, Sandbox, Variables, paths};
 use crate::sandbox::Grant;
+use crate::store::Confined;
 
 const MOST_PATHS_A_LINE: usize = 16;
 const REFUSED: &str = "permission denied|operation not permitted|read-only file system|\

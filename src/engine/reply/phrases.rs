@@ -1,7 +1,7 @@
 //! The words for a state, alike in status lines, step headings and listings.
 
-use crate::job::{State, StepStatus, StopCause};
 use crate::os;
+use crate::store::{State, StepStatus, StopCause};
 
 pub fn state(step: &StepStatus) -> String {
     match (step.state, step.exit_code, step.signal) {

@@ -1,7 +1,7 @@
 //! The last line of a reply: `[exit 101 · 38 of 4,210 lines · expand id=cmd_7f3k2a]`.
 
 use super::{Show, phrases};
-use crate::job::{Leftover, State, Status, summarize};
+use crate::store::{Leftover, State, Status, summarize};
 use crate::view::View;
 
 pub const SEPARATOR: &str = " · ";

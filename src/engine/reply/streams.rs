@@ -2,7 +2,7 @@
 
 use super::{Outcome, Show};
 use crate::engine::{Error, Job};
-use crate::job::archive::{Position, Reader};
+use crate::store::archive::{Position, Reader};
 use crate::view::{Limits, View};
 
 /// A smaller view has no room for its markers, so it is just the stream's start.

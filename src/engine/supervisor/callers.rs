@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use crate::engine::link::{Channel, Order, Report};
-use crate::job::Status;
 use crate::os::{Descriptor, Ready};
+use crate::store::Status;
 
 /// After this a caller reads the job's end from its record instead.
 const LAST_REPORT_LIMIT: Duration = Duration::from_secs(5);

@@ -5,10 +5,10 @@ use std::fs;
 use std::io;
 
 use crate::engine::plan::Plan;
-use crate::job::archive::Writer;
-use crate::job::mask::{MASK, Masker};
-use crate::job::{ERRORS, OUTPUT, Record, Status, step_archive};
 use crate::os::{self, Listener};
+use crate::store::archive::Writer;
+use crate::store::mask::{MASK, Masker};
+use crate::store::{ERRORS, OUTPUT, Record, Status, step_archive};
 
 const DIRECT_BYTES: usize = 4096;
 

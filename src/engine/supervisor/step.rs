@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::journal::Journal;
 use crate::engine::plan::Plan;
-use crate::job::tree::{self, Stop};
-use crate::job::{Input, Launch, Running};
 use crate::os::{Confiner, Exit};
 use crate::sandbox::Watch;
+use crate::supervisor::process::tree::{self, Stop};
+use crate::supervisor::process::{Input, Launch, Running};
 
 /// How long output is awaited after the shell exits, if something else holds its pipe.
 const DRAIN: Duration = Duration::from_millis(100);

@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use super::shelves::Shelf;
 use crate::engine::{self, Job, State, Wait};
-use crate::job::tasks::{Stage, Task, TaskFile, TaskStoreError};
 use crate::mcp::handler::{Shared, to_result};
 use crate::os::SIGTERM;
+use crate::store::tasks::{Stage, Task, TaskFile, TaskStoreError};
 use crate::tools::{Deferred, Handover, Reply};
 
 /// How long a watcher rests when it cannot read a job or store its result.

@@ -17,7 +17,7 @@ use tokio::task::spawn_blocking;
 
 use super::elicitation;
 use super::handler::{Shared, to_result};
-use crate::job::tasks::{Stage, Task, TaskStoreError};
+use crate::store::tasks::{Stage, Task, TaskStoreError};
 use crate::tools::Reply;
 use keeper::{Keeper, TaskError};
 pub(super) use shelves::Shelves;
@@ -106,7 +106,7 @@ async fn find(
             None => Err(ErrorData::invalid_params(
                 format!(
                     "there is no task {:?}; it may have expired",
-                    crate::job::summarize(&id)
+                    crate::store::summarize(&id)
                 ),
                 None,
             )),

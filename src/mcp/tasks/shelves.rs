@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::config::Config;
-use crate::job::tasks::{TaskStore, TaskStoreError};
+use crate::store::tasks::{TaskStore, TaskStoreError};
 use crate::tools::{Handover, Registry, Terms};
 
 /// Under the state directory.

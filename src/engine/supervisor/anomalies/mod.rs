@@ -5,7 +5,7 @@ mod alerts;
 use crate::engine::audit::AuditLog;
 use crate::engine::plan::Plan;
 use crate::engine::visible;
-use crate::job::Status;
+use crate::store::Status;
 use alerts::Alerts;
 
 const MOST_NAMED: usize = 5;

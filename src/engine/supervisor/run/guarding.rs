@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::Run;
-use crate::job::{StopCause, tree};
 use crate::os;
+use crate::store::StopCause;
+use crate::supervisor::process::tree;
 
 /// The kernel's own limit does not hold for root, nor without a user namespace.
 const COUNT_INTERVAL: Duration = Duration::from_millis(100);

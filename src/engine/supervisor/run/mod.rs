@@ -13,9 +13,10 @@ use super::journal::Journal;
 use super::step::Active;
 use crate::engine::link::{Channel, Order};
 use crate::engine::plan::Plan;
-use crate::job::tree::{self, Stop};
-use crate::job::{Input, Leftover, Status, StopCause};
 use crate::os::{self, Pollable, Ready, Reaped};
+use crate::store::{Leftover, Status, StopCause};
+use crate::supervisor::process::Input;
+use crate::supervisor::process::tree::{self, Stop};
 
 const MOST_LEFTOVERS: usize = 50;
 

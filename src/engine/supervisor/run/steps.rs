@@ -4,8 +4,8 @@ use std::io;
 
 use super::Run;
 use crate::engine::supervisor::step::Active;
-use crate::job::{State, StepStatus, StopCause};
 use crate::os::{self, Exit};
+use crate::store::{State, StepStatus, StopCause};
 
 const NOT_FOUND: i32 = 127;
 const NOT_STARTED: i32 = 126;

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use super::Run;
 use crate::engine::supervisor::step::Active;
-use crate::job::tree::{self, Stop};
-use crate::job::{State, StopCause};
 use crate::os;
+use crate::store::{State, StopCause};
+use crate::supervisor::process::tree::{self, Stop};
 
 impl Run<'_> {
     pub(super) fn signal(&mut self, signal: i32) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Running, pipeline, tree};
 use crate::os::{self, Cell, Descriptor, Pollable, Source, Spawn, Spawned, Terminal};
-pub use crate::os::{DEFAULT_PATH, find_program};
+use crate::os::{DEFAULT_PATH, find_program};
 use crate::policy::{Permit, Script};
 
 /// Linux takes no single argument of 128 KiB, so a longer script goes through a file.

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::store::{self, Store};
+use super::directory::{self, Store};
 use super::{ReadError, Record, ledger};
 use crate::os;
 
@@ -47,7 +47,7 @@ impl Store {
         marker.set_modified(SystemTime::now())?;
         os::lock(&marker)?;
 
-        let ids = store::names_in(&self.jobs_dir());
+        let ids = directory::names_in(&self.jobs_dir());
         let mut jobs: Vec<Stored> = ids.into_iter().map(|id| self.measure(id)).collect();
         jobs.sort_by_key(|job| std::cmp::Reverse(job.age));
         let mut total: u64 = jobs.iter().map(|job| job.bytes).sum();
@@ -68,7 +68,7 @@ impl Store {
                 }
             }
         }
-        for name in store::names_in(&self.indexes_dir()) {
+        for name in directory::names_in(&self.indexes_dir()) {
             let _ = trim_index(&self.indexes_dir().join(name), quota.max_age);
         }
         Ok(())
@@ -105,8 +105,8 @@ fn trim_index(index: &Path, max_age: Duration) -> io::Result<()> {
     let file = fs::metadata(index)?;
     if age(&file) > max_age * 2 {
         fs::remove_file(index)
-    } else if file.len() > 64 * store::RECENT_BYTES {
-        fs::write(index, store::last_lines(index)?)
+    } else if file.len() > 64 * directory::RECENT_BYTES {
+        fs::write(index, directory::last_lines(index)?)
     } else {
         Ok(())
     }

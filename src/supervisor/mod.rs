@@ -1,0 +1,3 @@
+//! The process that owns a job.
+
+pub mod process;
