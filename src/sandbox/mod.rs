@@ -20,7 +20,8 @@ use serde::{Deserialize, Serialize};
 pub use fence::Fence;
 pub use needs::{Grant, Needs};
 use places::Places;
-use protected::{Kind, Survey};
+use protected::Survey;
+pub use protected::{FileEvent, ProtectedChange, Protection};
 pub use protected::{Watch, git_setting_runs_code};
 pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
@@ -134,21 +135,21 @@ impl Layout {
                 .trails(list)
                 .any(|trail| path.starts_with(trail.real))
         };
-        let kind = match self.base.access(path) {
+        let protection = match self.base.access(path) {
             Access::Write => self.protection(path)?,
             Access::Hidden if path.starts_with(&self.state_dir) => {
                 return Some("it is oarlock's own state, which no grant opens");
             }
             Access::Hidden => return Some("it may hold credentials"),
-            _ if self.read_only.iter().any(|listed| path.starts_with(listed)) => Kind::Listed,
+            _ if self.read_only.iter().any(|listed| path.starts_with(listed)) => Protection::Listed,
             _ if self
                 .own_files
                 .iter()
                 .any(|own| path.starts_with(places::real(own))) =>
             {
-                Kind::OwnConfig
+                Protection::OwnConfig
             }
-            _ if is_in(tables::START_UP) || is_in(tables::TOOL_SETTINGS) => Kind::StartUp,
+            _ if is_in(tables::START_UP) || is_in(tables::TOOL_SETTINGS) => Protection::StartUp,
             _ if self
                 .search_path
                 .iter()
@@ -163,7 +164,7 @@ impl Layout {
             }
             _ => return None,
         };
-        Some(kind.reason())
+        Some(protection.reason())
     }
 
     /// The confinement of a command that starts now in `cwd`. Nothing if it is granted `unconfined`.
@@ -212,13 +213,13 @@ impl Layout {
         Some(watch)
     }
 
-    fn protection(&self, path: &Path) -> Option<Kind> {
+    fn protection(&self, path: &Path) -> Option<Protection> {
         if path.starts_with("/dev") {
             return None;
         }
         let files = Survey::new(self, &self.base).around(path).files;
         path.ancestors()
-            .find_map(|above| Some(files.get(above)?.kind))
+            .find_map(|above| Some(files.get(above)?.protection))
     }
 
     fn is_in_project(&self, path: &Path) -> bool {

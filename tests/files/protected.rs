@@ -106,3 +106,12 @@ fn odd_files_in_protected_places_hold_nothing_up() {
         .succeeded()
         .lacks("kept");
 }
+
+#[test]
+fn every_changed_file_is_counted() {
+    for count in [6, 50, 300] {
+        let Some(scratch) = sandboxed() else { return };
+        let script = format!("mkdir .cursor; for n in $(seq {count}); do echo >.cursor/$n; done");
+        run(&scratch, &script).has(&format!("and {} more", count - 5));
+    }
+}

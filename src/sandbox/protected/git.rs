@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::repository::pointed_at;
-use super::{Kind, Survey, git_config, is_directory};
+use super::{Protection, Survey, git_config, is_directory};
 use crate::sandbox::places::Trail;
 use crate::sandbox::tables;
 
@@ -35,11 +35,11 @@ impl Survey<'_> {
         let git_dir = if entry.is_dir() {
             dot_git
         } else {
-            let target = self.add_links(Trail::from(root, ".git"), Kind::GitPointer);
+            let target = self.add_links(Trail::from(root, ".git"), Protection::GitPointer);
             match pointed_at(root, ".git") {
                 Some(trail) => {
-                    self.note(target, Kind::GitPointer, false);
-                    self.add_links(trail, Kind::GitPointer)
+                    self.note(target, Protection::GitPointer, false);
+                    self.add_links(trail, Protection::GitPointer)
                 }
                 None => target,
             }
@@ -57,9 +57,9 @@ impl Survey<'_> {
                 .parent()
                 .filter(|_| trail.real.ends_with(".husky/_"));
             if let Some(scripts) = scripts {
-                self.add(Trail::from(scripts, ""), Kind::Hook);
+                self.add(Trail::from(scripts, ""), Protection::Hook);
             }
-            self.add(trail, Kind::Hook);
+            self.add(trail, Protection::Hook);
         }
         true
     }
@@ -86,12 +86,12 @@ impl Survey<'_> {
             self.config(Trail::from(git_dir, name), &mut pointers);
         }
         if has("hooks") {
-            self.add(Trail::from(git_dir, "hooks"), Kind::Hook);
+            self.add(Trail::from(git_dir, "hooks"), Protection::Hook);
         }
         if has("commondir") {
-            self.add(Trail::from(git_dir, "commondir"), Kind::GitPointer);
+            self.add(Trail::from(git_dir, "commondir"), Protection::GitPointer);
             if let Some(trail) = pointed_at(git_dir, "commondir") {
-                let common = self.add_links(trail, Kind::GitPointer);
+                let common = self.add_links(trail, Protection::GitPointer);
                 pointers.hooks.extend(self.git_dir(&common));
             }
         }
@@ -160,7 +160,7 @@ impl Survey<'_> {
             .filter(|link| !link.is_dir())
             .unwrap_or(&trail.real);
         let directory = named.parent().unwrap_or(named).to_owned();
-        let path = self.add_links(trail, Kind::GitConfig);
+        let path = self.add_links(trail, Protection::GitConfig);
         let entries = git_config::read(&path);
         for entry in &entries {
             match entry.key.as_str() {
@@ -175,7 +175,7 @@ impl Survey<'_> {
             }
         }
         if !path.is_dir()
-            && let Some(found) = self.note(path, Kind::GitConfig, false)
+            && let Some(found) = self.note(path, Protection::GitConfig, false)
         {
             found.entries = entries;
         }

@@ -2,6 +2,7 @@
 //!
 //! This happens before and after every command, so each listing is bounded.
 
+mod change;
 mod git;
 mod git_config;
 pub mod repository;
@@ -12,6 +13,9 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
+pub use change::{FileEvent, ProtectedChange};
 pub use git_config::git_setting_runs_code;
 pub use watch::Watch;
 
@@ -22,23 +26,27 @@ use crate::os::{Access, Confinement, FileStamp, Snapshot};
 const MOST_ENTRIES: usize = 2048;
 const MOST_SUBDIRECTORIES: usize = 256;
 /// Of one protected directory, how many files are watched, and how far down.
-const MOST_CONTENTS: usize = 128;
+const MOST_CONTENTS: usize = MOST_ENTRIES;
 const CONTENT_DEPTH: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+/// Why a file is protected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protection {
     Hook,
     GitConfig,
     /// It points git at another directory.
     GitPointer,
     HostSettings,
     OwnConfig,
-    StartUp,
-    /// The user listed it under `read_only`.
+    /// The user listed the file under `read_only`.
     Listed,
+    /// The file decides what runs later. A reason that only a later release knows is read as this.
+    #[serde(other)]
+    StartUp,
 }
 
-impl Kind {
+impl Protection {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Hook => "git hooks run later, outside the sandbox",
@@ -54,7 +62,7 @@ impl Kind {
 
 #[derive(Debug)]
 pub struct Found {
-    pub kind: Kind,
+    pub protection: Protection,
     /// It lies in a protected directory, and so needs no protection of its own.
     pub is_content: bool,
     is_directory: bool,
@@ -109,13 +117,13 @@ impl<'a> Survey<'a> {
             consulted: Vec::new(),
         };
         for path in &layout.own_files {
-            survey.add(layout.places.trail(path), Kind::OwnConfig);
+            survey.add(layout.places.trail(path), Protection::OwnConfig);
         }
         for path in &layout.watched {
-            survey.add(layout.places.trail(path), Kind::StartUp);
+            survey.add(layout.places.trail(path), Protection::StartUp);
         }
         for path in &layout.read_only {
-            survey.add(layout.places.trail(path), Kind::Listed);
+            survey.add(layout.places.trail(path), Protection::Listed);
         }
         survey
     }
@@ -179,7 +187,7 @@ impl<'a> Survey<'a> {
         self.consulted.push(directory.to_owned());
         for name in tables::HOST_SETTINGS {
             if has(name.split('/').next().unwrap_or(name)) {
-                self.add(Trail::from(directory, name), Kind::HostSettings);
+                self.add(Trail::from(directory, name), Protection::HostSettings);
             }
         }
     }
@@ -189,54 +197,66 @@ impl<'a> Survey<'a> {
     }
 
     /// A file or directory, with the links that lead to it and what it holds.
-    fn add(&mut self, trail: Trail, kind: Kind) {
-        let path = self.add_links(trail, kind);
+    fn add(&mut self, trail: Trail, protection: Protection) {
+        let path = self.add_links(trail, protection);
         // A hooks path of `.` must not freeze the project.
-        let holds_workspace = self.layout.workspace.starts_with(&path) && kind != Kind::OwnConfig;
+        let holds_workspace =
+            self.layout.workspace.starts_with(&path) && protection != Protection::OwnConfig;
         if !holds_workspace
             && self
-                .note(path.clone(), kind, false)
+                .note(path.clone(), protection, false)
                 .is_some_and(|found| found.is_directory)
         {
-            self.add_contents(&path, kind, CONTENT_DEPTH, &mut { MOST_CONTENTS });
+            self.add_contents(&path, protection, CONTENT_DEPTH, &mut { MOST_CONTENTS });
         }
     }
 
-    fn add_links(&mut self, trail: Trail, kind: Kind) -> PathBuf {
+    fn add_links(&mut self, trail: Trail, protection: Protection) -> PathBuf {
         for link in trail.links {
-            self.note(link, kind, false);
+            self.note(link, protection, false);
         }
         self.consulted.push(trail.real.clone());
         trail.real
     }
 
-    fn add_contents(&mut self, directory: &Path, kind: Kind, depth: usize, room: &mut usize) {
+    fn add_contents(
+        &mut self,
+        directory: &Path,
+        protection: Protection,
+        depth: usize,
+        room: &mut usize,
+    ) {
         for entry in self.list(directory) {
             let name = entry.file_name();
             if *room == 0 || is_inert(name.as_encoded_bytes()) {
                 continue;
             }
             *room -= 1;
-            self.note(entry.path(), kind, true);
+            self.note(entry.path(), protection, true);
             if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 // A hook is often a link to a script in the project.
                 let trail = Trail::from(directory, name);
                 self.consulted.push(trail.real.clone());
                 if trail.real.is_file() {
-                    let target = self.add_links(trail, kind);
-                    self.note(target, kind, false);
+                    let target = self.add_links(trail, protection);
+                    self.note(target, protection, false);
                 }
             } else if depth > 1 && is_directory(&entry) {
-                self.add_contents(&entry.path(), kind, depth - 1, room);
+                self.add_contents(&entry.path(), protection, depth - 1, room);
             }
         }
     }
 
     /// Gives what it found, unless that is absent, known already, or out of a job's reach.
-    fn note(&mut self, path: PathBuf, kind: Kind, is_content: bool) -> Option<&mut Found> {
+    fn note(
+        &mut self,
+        path: PathBuf,
+        protection: Protection,
+        is_content: bool,
+    ) -> Option<&mut Found> {
         self.consulted.push(path.clone());
         // A start-up file that did not exist yet is read-only in name alone.
-        let is_exposed = kind == Kind::StartUp || self.is_writable(&path);
+        let is_exposed = protection == Protection::StartUp || self.is_writable(&path);
         if !is_exposed || self.found.files.contains_key(&path) {
             return None;
         }
@@ -246,7 +266,7 @@ impl<'a> Survey<'a> {
             return None;
         }
         let found = Found {
-            kind,
+            protection,
             is_content,
             is_directory: file.is_dir(),
             stamp: FileStamp::of(&file),

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Findings, Found, Kind, Survey, git_config};
+use super::{FileEvent, Findings, Found, ProtectedChange, Protection, Survey, git_config};
 use crate::os::{Access, Confinement, FileStamp};
 use crate::sandbox::{Grant, Layout, Needs};
-
-const MOST_CLAUSES: usize = 10;
 
 /// Notices what a job does to protected files.
 #[derive(Clone)]
@@ -50,21 +48,24 @@ impl Watch {
     /// What is to be read-only. The rest is only watched.
     fn protected(&self) -> BTreeSet<PathBuf> {
         let files = self.seen.files.iter();
-        let kept =
-            files.filter(|(path, found)| !found.is_content && !self.is_lifted(path, found.kind));
+        let kept = files
+            .filter(|(path, found)| !found.is_content && !self.is_lifted(path, found.protection));
         kept.map(|(path, _)| path.clone()).collect()
     }
 
-    fn is_lifted(&self, path: &Path, kind: Kind) -> bool {
+    fn is_lifted(&self, path: &Path, protection: Protection) -> bool {
         let needs = &self.needs;
         let is_granted =
             self.is_granted(path) || self.written().any(|granted| granted.starts_with(path));
-        if kind == Kind::Listed {
+        if protection == Protection::Listed {
             return is_granted;
         }
         let is_needed = match self.seen.is_in_work_tree(path) {
-            true => needs.updates_work_tree && kind != Kind::StartUp,
-            false => needs.writes_git_config && matches!(kind, Kind::GitConfig | Kind::GitPointer),
+            true => needs.updates_work_tree && protection != Protection::StartUp,
+            false => {
+                needs.writes_git_config
+                    && matches!(protection, Protection::GitConfig | Protection::GitPointer)
+            }
         };
         is_granted || is_needed || self.is_removed(path)
     }
@@ -94,8 +95,8 @@ impl Watch {
             .any(|removed| path.starts_with(removed))
     }
 
-    /// A clause for each protected file that was created or changed since the last look.
-    pub fn changes(&mut self) -> Vec<String> {
+    /// Lists every protected file that was created, changed or removed since the last look.
+    pub fn changes(&mut self) -> Vec<ProtectedChange> {
         if self.seen.snapshot.holds() {
             return Vec::new();
         }
@@ -105,48 +106,36 @@ impl Watch {
         let changed = now.files.iter().filter(|(path, found)| {
             !found.is_directory && !known.contains(&found.stamp) && !self.is_granted(path)
         });
-        let changed = changed
-            .filter_map(|(path, found)| Some((path, found.kind, self.judge(path, found, &now)?)));
+        let changed = changed.filter_map(|(path, found)| self.unexpected(path, found, &now));
         let gone =
             self.seen.files.iter().filter(|(path, found)| {
                 !now.files.contains_key(*path) && self.is_missed(path, found)
             });
-        let gone = gone.map(|(path, found)| (path, found.kind, "was removed".to_owned()));
-        let mut clauses: Vec<_> = changed
-            .chain(gone)
-            .map(|(path, kind, what)| self.clause(path, kind, &what))
-            .collect();
-        if clauses.len() > MOST_CLAUSES {
-            let more = clauses.split_off(MOST_CLAUSES - 1).len();
-            clauses.push(format!("{more} more protected files were changed"));
-        }
+        let gone = gone.map(|(path, found)| self.change(path, found, FileEvent::Removed));
+        let changes = changed.chain(gone).collect();
         self.seen = Rc::new(now);
-        clauses
+        changes
     }
 
-    /// What to say of a file that is new or different, unless that was to be expected.
-    fn judge(&self, path: &Path, found: &Found, now: &Findings) -> Option<String> {
+    /// Describes a file that is new or different, unless the command was expected to make it so.
+    fn unexpected(&self, path: &Path, found: &Found, now: &Findings) -> Option<ProtectedChange> {
         let (before, needs) = (self.seen.files.get(path), &self.needs);
-        let verb = if before.is_some() {
-            "was changed"
-        } else {
-            "was created"
-        };
+        let event = before.map_or(FileEvent::Created, |_| FileEvent::Changed);
         let is_in_work_tree = now.is_in_work_tree(path);
         let is_checked_out = is_in_work_tree
             && (needs.updates_work_tree || needs.creates_repository)
             && precedes_index(path, found, now);
         let is_gits_work =
             !is_in_work_tree && (needs.writes_git_config || needs.creates_repository);
-        let is_expected = match found.kind {
-            Kind::GitConfig => {
+        let is_expected = match found.protection {
+            Protection::GitConfig => {
                 let old: BTreeSet<_> = before.iter().flat_map(|before| &before.entries).collect();
                 let mut new = found.entries.iter().filter(|entry| !old.contains(entry));
                 if let Some(entry) = new.find(|entry| entry.runs_code()) {
-                    return Some(format!(
-                        "{verb}, and now sets {}, which can run code",
-                        printable(&entry.key)
-                    ));
+                    return Some(ProtectedChange {
+                        code_key: Some(entry.key.clone()),
+                        ..self.change(path, found, event)
+                    });
                 }
                 // `cargo new` and test suites make repositories too.
                 let is_new_repository = before.is_none()
@@ -156,36 +145,31 @@ impl Watch {
                 !git_config::is_too_long(found.stamp.bytes)
                     && (is_gits_work || is_checked_out || is_new_repository)
             }
-            Kind::GitPointer => is_gits_work && is_usual_pointer(path),
-            Kind::Hook | Kind::HostSettings => is_checked_out,
-            Kind::OwnConfig | Kind::StartUp | Kind::Listed => false,
+            Protection::GitPointer => is_gits_work && is_usual_pointer(path),
+            Protection::Hook | Protection::HostSettings => is_checked_out,
+            Protection::OwnConfig | Protection::StartUp | Protection::Listed => false,
         };
-        (!is_expected).then(|| verb.to_owned())
+        (!is_expected).then(|| self.change(path, found, event))
     }
 
     /// Settings also restrict, so their loss matters.
     fn is_missed(&self, path: &Path, found: &Found) -> bool {
-        let matters = match found.kind {
-            Kind::OwnConfig | Kind::Listed => true,
-            Kind::HostSettings => !self.needs.updates_work_tree && !self.is_removed(path),
+        let matters = match found.protection {
+            Protection::OwnConfig | Protection::Listed => true,
+            Protection::HostSettings => !self.needs.updates_work_tree && !self.is_removed(path),
             _ => false,
         };
         matters && !found.is_directory && !self.is_granted(path) && path.symlink_metadata().is_err()
     }
 
-    fn clause(&self, path: &Path, kind: Kind, what: &str) -> String {
-        let noun = match kind {
-            Kind::Hook => "git hook",
-            Kind::GitConfig => "git configuration",
-            Kind::HostSettings => "agent settings file",
-            Kind::OwnConfig => "oarlock configuration",
-            Kind::GitPointer | Kind::StartUp | Kind::Listed => "file",
-        };
+    fn change(&self, path: &Path, found: &Found, event: FileEvent) -> ProtectedChange {
         let short = path.strip_prefix(&self.layout.workspace).unwrap_or(path);
-        format!(
-            "the protected {noun} {} {what}",
-            printable(&short.to_string_lossy())
-        )
+        ProtectedChange {
+            path: short.to_string_lossy().into_owned(),
+            protection: found.protection,
+            event,
+            code_key: None,
+        }
     }
 }
 
@@ -203,12 +187,4 @@ fn is_usual_pointer(path: &Path) -> bool {
             .ancestors()
             .nth(2)
             .is_some_and(|above| above.ends_with("worktrees"))
-}
-
-/// A job chooses these names.
-fn printable(text: &str) -> String {
-    text.chars()
-        .take(200)
-        .flat_map(char::escape_debug)
-        .collect()
 }

@@ -36,8 +36,12 @@ impl Run<'_> {
     pub(super) fn note_changes(&mut self, active: usize) {
         let step = &mut self.active[active];
         for change in step.watch.iter_mut().flat_map(|watch| watch.changes()) {
-            self.anomalies
-                .protected_change(self.plan, step.index, change, &mut self.status);
+            self.anomalies.protected_change(
+                self.plan,
+                step.index,
+                change.to_string(),
+                &mut self.status,
+            );
         }
     }
 
