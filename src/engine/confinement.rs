@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Engine;
 use super::plan::PlanError;
@@ -13,16 +13,36 @@ use crate::sandbox::{self, Layout, Mode, Surroundings};
 /// Opened to learn whether the state directory can be written. A sandbox shows in no file mode.
 const PROBE: &str = "probe";
 
+/// The sandbox's layout, which is worked out when it is first needed.
+#[derive(Default)]
+pub(super) struct Layouts {
+    /// Verdicts use this one until a job has started.
+    pub resolved: OnceLock<Arc<Layout>>,
+    /// All that this one counts on has been created.
+    prepared: OnceLock<Arc<Layout>>,
+}
+
 impl Engine {
-    /// Nothing if the sandbox is off.
-    pub(crate) fn layout(&self) -> Option<&Arc<Layout>> {
-        self.has_sandbox().then(|| self.shared_layout())
+    /// Gives the layout for a job that is about to start, and creates the places that it counts
+    /// on. There is none if the sandbox is off.
+    pub(super) fn prepare_layout(&self) -> Option<&Arc<Layout>> {
+        let prepare = || {
+            let (mut layout, mut unusable) = (Arc::clone(self.layout()), Vec::new());
+            while let Err(directories) = layout.prepare() {
+                unusable.extend(directories);
+                layout = self.resolve_layout(&unusable);
+            }
+            layout
+        };
+        self.has_sandbox()
+            .then(|| self.layouts.prepared.get_or_init(prepare))
     }
 
-    /// Lets go of the jobs' temporary directory, for a process that exits while threads still hold us.
+    /// Lets go of the jobs' temporary directory, for a process that exits while threads still hold
+    /// the engine.
     pub(crate) fn vacate(&self) {
-        if let Some(layout) = self.layout.get() {
-            layout.vacate();
+        if let Some(layout) = self.layouts.prepared.get() {
+            layout.release_temp();
         }
     }
 
@@ -30,23 +50,26 @@ impl Engine {
         self.config.sandbox.mode != Mode::Off
     }
 
-    fn shared_layout(&self) -> &Arc<Layout> {
+    fn layout(&self) -> &Arc<Layout> {
+        let Layouts { resolved, prepared } = &self.layouts;
+        (prepared.get()).unwrap_or_else(|| resolved.get_or_init(|| self.resolve_layout(&[])))
+    }
+
+    fn resolve_layout(&self, unusable: &[PathBuf]) -> Arc<Layout> {
         let config = &self.config;
-        let make = || {
-            let mut settings = config.sandbox.clone();
-            if self.substitute_store().is_some() {
-                settings.hidden.push(config.state_dir.clone());
-            }
-            let around = Surroundings {
-                workspace: &config.workspace,
-                is_workspace_named: config.is_workspace_named,
-                state_dir: self.store.root(),
-                own_files: &self.own_files(),
-                variable: &|name| self.environment().value(name).cloned(),
-            };
-            Arc::new(Layout::new(&settings, &around))
+        let mut settings = config.sandbox.clone();
+        if self.substitute_store().is_some() {
+            settings.hidden.push(config.state_dir.clone());
+        }
+        let around = Surroundings {
+            workspace: &config.workspace,
+            is_workspace_named: config.is_workspace_named,
+            state_dir: self.store.root(),
+            own_files: &self.own_files(),
+            variable: &|name| self.environment().value(name).cloned(),
+            unusable,
         };
-        self.layout.get_or_init(make)
+        Arc::new(Layout::resolve(&settings, &around))
     }
 
     /// The real paths that may hold credentials, whether or not the sandbox is on.
@@ -60,9 +83,9 @@ impl Engine {
 
     /// Refuses if the sandbox is required and a layer is missing.
     pub(super) fn require_sandbox(&self) -> Result<(), PlanError> {
-        let Some(layout) = self.layout().filter(|layout| layout.base.is_required) else {
+        if self.config.sandbox.mode != Mode::Required {
             return Ok(());
-        };
+        }
         let support = os::support();
         let missing = if !os::FAMILY.has_sandbox() {
             "Windows has none"
@@ -77,7 +100,7 @@ impl Engine {
             "seccomp is not available"
         } else if !self.config.sandbox.uses_namespaces {
             "`sandbox.namespaces` is false"
-        } else if !layout.base.uses_namespaces {
+        } else if !self.layout().base.uses_namespaces {
             "namespaces are not available inside another sandbox"
         } else if !os::has_namespaces() {
             "namespaces are not available"
@@ -126,7 +149,7 @@ impl Engine {
 
 impl LazyLayout for Engine {
     fn get(&self) -> &Layout {
-        self.shared_layout()
+        self.layout()
     }
 }
 

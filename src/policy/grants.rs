@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::os::{self, Access, Network, RealPath};
-use crate::sandbox::{Grant, Layout};
+use crate::os::{self, Access, Network};
+use crate::sandbox::{Grant, Layout, Trail};
 
 #[derive(Clone, Copy)]
 pub struct Sandbox<'a> {
@@ -83,8 +83,8 @@ impl Sandbox<'_> {
     }
 
     pub fn is_own_state(&self, path: &Path) -> bool {
-        let real = || self.state_dir.real_path();
-        path.starts_with(self.state_dir) || real().is_ok_and(|state| path.starts_with(state))
+        let real = || Trail::from(Path::new(""), self.state_dir).real;
+        path.starts_with(self.state_dir) || path.starts_with(real())
     }
 
     /// The paths to grant for a change to a real path. None if the sandbox lets it through, or if
@@ -94,13 +94,17 @@ impl Sandbox<'_> {
         if is_writable(path) {
             return Vec::new();
         }
-        let exists = path.symlink_metadata().is_ok();
+        let is_coming = |path: &Path| self.layout.will_create(path);
+        let exists = path.symlink_metadata().is_ok() || is_coming(path);
         let changed = match change {
             Change::Write | Change::WriteWithParents if exists => Some(path),
-            Change::WriteWithParents => path.ancestors().find(|above| above.exists()),
+            Change::WriteWithParents => path
+                .ancestors()
+                .find(|above| above.exists() || is_coming(above)),
             _ => path.parent(),
         };
-        let is_possible = |it: &&Path| (*it == path || it.is_dir()) && os::is_writable(it);
+        let is_possible =
+            |it: &&Path| ((*it == path || it.is_dir()) && os::is_writable(it)) || is_coming(it);
         let Some(changed) = changed.filter(is_possible) else {
             return Vec::new();
         };

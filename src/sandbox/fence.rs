@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::places::{Trail, real};
+use super::trail::{Trail, real};
 use super::{Layout, tables};
 use crate::os::{self, Access, Confinement};
 

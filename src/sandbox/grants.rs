@@ -92,13 +92,14 @@ mod tests {
             is_workspace_named: false,
             state_dir: &state,
             own_files: &[],
+            unusable: &[],
             variable: &|name| match name {
                 "HOME" => home.to_str().map(String::from),
                 "TMPDIR" => root.to_str().map(String::from),
                 _ => None,
             },
         };
-        let layout = std::sync::Arc::new(Layout::new(&Settings::default(), &around));
+        let layout = std::sync::Arc::new(Layout::resolve(&Settings::default(), &around));
         let confine = |grants: &[Grant]| {
             let needs = Needs {
                 grants: grants.to_vec(),

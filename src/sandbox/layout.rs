@@ -5,22 +5,22 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::places::{Places, Trail, real};
+use super::places::Places;
+use super::prepare::PlaceShape;
 use super::protected::repository;
+use super::trail::{Trail, real};
 use super::{Layout, Mode, Settings, Surroundings, is_nested, sockets, tables, temporary};
 use crate::os::{self, Access, Confinement};
 
 impl Layout {
-    /// Creates the private temporary directory, and the caches of installed tools.
-    pub fn new(settings: &Settings, around: &Surroundings<'_>) -> Self {
+    /// Works the layout out as it will be after [`Self::prepare`]. This only reads.
+    pub fn resolve(settings: &Settings, around: &Surroundings<'_>) -> Self {
         let places = Places::new(around.variable);
         let workspace = around.workspace;
         let search_path = (around.variable)("PATH").unwrap_or_default();
         let search_path: Vec<PathBuf> = std::env::split_paths(&search_path)
             .filter(|path| path.is_absolute())
             .collect();
-        // What does not exist cannot be hidden, and a job could then make it.
-        let _ = os::create_private_dir(around.state_dir);
         let state_dir = places.trail(around.state_dir).real;
         let digest = Sha256::digest(workspace.as_os_str().as_encoded_bytes());
         let key = hex::encode(&digest[..8]);
@@ -37,8 +37,9 @@ impl Layout {
             workspace: workspace.to_owned(),
             is_project: !places.is_home_or_above(workspace),
             state_dir,
-            private_temp: temporary::private_directory("", (around.variable)("TMPDIR"), workspace),
-            tenancy: Default::default(),
+            private_temp: temporary::for_jobs(around),
+            missing: Vec::new(),
+            temp_lock: Default::default(),
             own_files: around
                 .own_files
                 .iter()
@@ -55,16 +56,13 @@ impl Layout {
             watched: Vec::new(),
             places,
         };
-        layout
-            .private_temp
-            .take_if(|path| !layout.tenancy.claim(path));
         layout.open_shared_places(around);
         layout.open_workspace(around.is_workspace_named);
-        layout.open_caches(&search_path);
+        layout.open_caches(&search_path, around);
         for path in &settings.writable {
             layout.open(layout.places.trail(path));
         }
-        layout.seal();
+        layout.seal(around);
         layout.hide(settings);
         let readable = settings
             .readable
@@ -77,8 +75,9 @@ impl Layout {
         layout
     }
 
-    pub fn vacate(&self) {
-        self.tenancy.release();
+    /// Gives up this process's hold on the jobs' temporary directory.
+    pub fn release_temp(&self) {
+        self.temp_lock.release();
     }
 
     fn open_shared_places(&mut self, around: &Surroundings<'_>) {
@@ -127,7 +126,7 @@ impl Layout {
         }
     }
 
-    fn open_caches(&mut self, search_path: &[PathBuf]) {
+    fn open_caches(&mut self, search_path: &[PathBuf], around: &Surroundings<'_>) {
         let (places, workspace) = (self.places.clone(), self.workspace.clone());
         for tool in &tables::TOOLS {
             let mut is_installed = None;
@@ -137,9 +136,13 @@ impl Layout {
                     directories.any(|directory| os::is_executable(&directory.join(name)))
                 })
             };
-            let caches = places.trails(tool.caches).map(|trail| (trail, true));
-            let locks = places.trails(tool.locks).map(|trail| (trail, false));
-            for (trail, is_directory) in caches.chain(locks) {
+            let caches = places
+                .trails(tool.caches)
+                .map(|trail| (trail, PlaceShape::Directory));
+            let locks = places
+                .trails(tool.locks)
+                .map(|trail| (trail, PlaceShape::File));
+            for (trail, shape) in caches.chain(locks) {
                 let path = &trail.real;
                 if places.is_home_or_above(path)
                     || self.is_in_project(path)
@@ -147,11 +150,10 @@ impl Layout {
                 {
                     continue;
                 }
-                let create = || match is_directory {
-                    true => fs::create_dir_all(path).is_ok(),
-                    false => fs::File::create_new(path).is_ok(),
-                };
-                if path.exists() || (*is_installed.get_or_insert_with(look) && create()) {
+                if path.exists()
+                    || (*is_installed.get_or_insert_with(look)
+                        && self.create_later(path, shape, around))
+                {
                     self.open(trail);
                 }
             }
@@ -173,12 +175,13 @@ impl Layout {
         trail.links.iter().any(is_open)
     }
 
-    fn seal(&mut self) {
+    fn seal(&mut self, around: &Surroundings<'_>) {
         // What does not exist cannot be made read-only.
-        for trail in self.own_files.iter().map(|path| self.places.trail(path)) {
+        for path in self.own_files.clone() {
+            let trail = self.places.trail(&path);
             let is_open = self.base.access(&trail.real) == Access::Write;
             if is_open && trail.links.is_empty() && !self.is_in_project(&trail.real) {
-                let _ = os::create_private_dir(&trail.real);
+                self.create_later(&trail.real, PlaceShape::PrivateDirectory, around);
             }
         }
         let mut base = std::mem::take(&mut self.base);
@@ -214,7 +217,8 @@ impl Layout {
                 continue;
             }
             let is_writable = is_open(&trail.real);
-            if trail.links.iter().any(is_open) || (is_writable && !trail.real.exists()) {
+            let is_absent = || !trail.real.exists() && !self.will_create(&trail.real);
+            if trail.links.iter().any(is_open) || (is_writable && is_absent()) {
                 exposed.push(path);
             }
             if is_writable {

@@ -6,11 +6,13 @@ mod grants;
 mod layout;
 mod needs;
 mod places;
+mod prepare;
 mod protected;
 mod settings;
 mod sockets;
 mod tables;
 mod temporary;
+mod trail;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +28,7 @@ pub use protected::{Watch, git_setting_runs_code};
 pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
 pub use temporary::private_directory;
+pub use trail::Trail;
 
 use crate::os::{self, Access, Confinement};
 
@@ -45,7 +48,7 @@ pub fn unreadable_places(
 ) -> Vec<PathBuf> {
     let places = Places::new(variable);
     let stores = places.credential_stores();
-    let listed = listed.iter().map(places::real);
+    let listed = listed.iter().map(trail::real);
     stores.chain(listed).chain(["/proc".into()]).collect()
 }
 
@@ -59,6 +62,14 @@ pub struct Surroundings<'a> {
     pub own_files: &'a [PathBuf],
     /// The variables that oarlock was started with.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
+    /// [`Layout::prepare`] failed to create something in each of these directories.
+    pub unusable: &'a [PathBuf],
+}
+
+impl Surroundings<'_> {
+    fn may_use(&self, path: &Path) -> bool {
+        !self.unusable.iter().any(|it| path.parent() == Some(it))
+    }
 }
 
 /// What all of a workspace's jobs are confined to. It is worked out once.
@@ -71,7 +82,10 @@ pub struct Layout {
     state_dir: PathBuf,
     private_temp: Option<PathBuf>,
     #[serde(skip)]
-    tenancy: Arc<temporary::Tenancy>,
+    temp_lock: Arc<temporary::TempLock>,
+    /// These are created before the layout reaches a supervisor.
+    #[serde(skip)]
+    missing: Vec<prepare::MissingPlace>,
     places: Places,
     own_files: Vec<PathBuf>,
     search_path: Vec<PathBuf>,
@@ -145,7 +159,7 @@ impl Layout {
             _ if self
                 .own_files
                 .iter()
-                .any(|own| path.starts_with(places::real(own))) =>
+                .any(|own| path.starts_with(trail::real(own))) =>
             {
                 Protection::OwnConfig
             }
@@ -178,7 +192,7 @@ impl Layout {
         let lost_temp = self
             .private_temp
             .as_ref()
-            .filter(|path| !self.tenancy.claim(path));
+            .filter(|path| !self.temp_lock.claim(path));
         if needs.grants.contains(&Grant::Unconfined) {
             return None;
         }

@@ -1,68 +1,12 @@
 //! Turns the names in the tables into real paths.
 
-use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::tables;
+use super::trail::{Trail, real};
 use crate::os;
-
-/// As many as the kernel follows.
-const MOST_LINKS: usize = 40;
-
-/// Where a path leads, and the symlinks on the way. Whoever can replace one decides where it leads.
-pub struct Trail {
-    pub real: PathBuf,
-    pub links: Vec<PathBuf>,
-}
-
-impl Trail {
-    /// `base` is a real path. Nothing needs to exist.
-    pub fn from(base: &Path, path: impl AsRef<Path>) -> Self {
-        let path = path.as_ref();
-        let mut trail = Self {
-            real: base.to_owned(),
-            links: Vec::new(),
-        };
-        trail.follow(path.strip_prefix(base).unwrap_or(path));
-        trail.real = os::as_stored(trail.real);
-        trail
-    }
-
-    fn follow(&mut self, path: &Path) {
-        // Nothing below what is missing can be a link, and most places in the tables are missing.
-        let mut is_missing = false;
-        for component in path.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => {
-                    self.real.pop();
-                    is_missing = false;
-                }
-                Component::RootDir | Component::Prefix(_) => self.real.push(component),
-                Component::Normal(name) => {
-                    self.real.push(name);
-                    if is_missing || self.links.len() >= MOST_LINKS {
-                        continue;
-                    }
-                    match self.real.read_link() {
-                        Ok(target) => {
-                            self.links.push(self.real.clone());
-                            self.real.pop();
-                            self.follow(&target);
-                        }
-                        Err(error) => is_missing = error.kind() == ErrorKind::NotFound,
-                    }
-                }
-            }
-        }
-    }
-}
-
-pub fn real(path: impl AsRef<Path>) -> PathBuf {
-    Trail::from(Path::new("/"), path).real
-}
 
 /// The user's home directory, and the variables that move things out of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,7 +57,9 @@ impl Places {
     }
 
     pub fn trail(&self, path: &Path) -> Trail {
-        Trail::from(self.home.as_deref().unwrap_or(Path::new("/")), path)
+        let home = self.home.as_deref().unwrap_or(Path::new("/"));
+        // The home directory is a real path already, so its part needs no lookups.
+        Trail::from(home, path.strip_prefix(home).unwrap_or(path))
     }
 
     /// A variable may point a store at the home directory, which cannot be hidden whole.

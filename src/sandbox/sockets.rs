@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::places::real;
 use super::tables;
+use super::trail::real;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SocketVariable {

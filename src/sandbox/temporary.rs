@@ -7,7 +7,9 @@ use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 
-use super::places::real;
+use super::Surroundings;
+use super::prepare::can_create;
+use super::trail::real;
 use crate::os;
 
 /// Another user may have taken a name.
@@ -19,8 +21,8 @@ const KEY_BYTES: usize = 5;
 /// How long a directory that holds files is kept after its last use.
 const KEPT_UNUSED: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// Where to keep them, best first. A `TMPDIR` in the project would litter it.
-pub fn bases(tmpdir: Option<String>, workspace: &Path) -> impl Iterator<Item = PathBuf> {
+/// Lists where private directories can be kept, best first. A `TMPDIR` in the project would litter it.
+fn bases(tmpdir: Option<String>, workspace: &Path) -> impl Iterator<Item = PathBuf> {
     let given = tmpdir
         .filter(|path| Path::new(path).is_absolute())
         .map(real);
@@ -30,34 +32,51 @@ pub fn bases(tmpdir: Option<String>, workspace: &Path) -> impl Iterator<Item = P
         .chain(os::temporary_directories().into_iter().map(real))
 }
 
-/// The workspace's directory for one purpose, which is the same in every call. It is created.
+/// Creates the workspace's directory for one purpose, which is the same in every call.
 pub fn private_directory(
     purpose: &str,
     tmpdir: Option<String>,
     workspace: &Path,
 ) -> Option<PathBuf> {
+    candidates(purpose, tmpdir, workspace).find(|path| os::claim_private_dir(path).is_ok())
+}
+
+/// Chooses the jobs' temporary directory, without creating it.
+pub fn for_jobs(around: &Surroundings<'_>) -> Option<PathBuf> {
+    // The last process that used the directory may remove it between the two looks.
+    let is_free = |path: &Path| can_create(path) || os::is_own_dir(path) || can_create(path);
+    candidates("", (around.variable)("TMPDIR"), around.workspace)
+        .find(|path| around.may_use(path) && is_free(path))
+}
+
+fn candidates(
+    purpose: &str,
+    tmpdir: Option<String>,
+    workspace: &Path,
+) -> impl Iterator<Item = PathBuf> {
     let key = Sha256::new()
         .chain_update(os::user_id().to_le_bytes())
         .chain_update(workspace.as_os_str().as_encoded_bytes())
         .finalize();
     // Short, because a socket's whole path has about 100 bytes.
     let key = hex::encode(&key[..KEY_BYTES]);
-    let name = |attempt| format!("{PREFIX}{purpose}{key}{attempt}");
-    bases(tmpdir, workspace)
-        .flat_map(|base| (0..NAMES_TRIED).map(move |attempt| base.join(name(attempt))))
-        .find(|path| os::claim_private_dir(path).is_ok())
+    let name = format!("{PREFIX}{purpose}{key}");
+    bases(tmpdir, workspace).flat_map(move |base| {
+        let name = name.clone();
+        (0..NAMES_TRIED).map(move |attempt| base.join(format!("{name}{attempt}")))
+    })
 }
 
 /// One process's use of the jobs' temporary directory, as a shared lock on it. The last process to
 /// let go removes the directory if it is empty.
 #[derive(Debug, Default)]
-pub struct Tenancy(Mutex<Option<(PathBuf, File)>>);
+pub struct TempLock(Mutex<Option<(PathBuf, File)>>);
 
-impl Tenancy {
+impl TempLock {
     /// Makes sure that the directory is there and ours, and keeps others from removing it.
     pub fn claim(&self, path: &Path) -> bool {
         let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // The last tenant may be removing it just now. Without locks, nobody removes it.
+        // The last holder may be removing it just now. Without locks, nobody removes it.
         for _ in 0..LOCK_ATTEMPTS {
             if os::claim_private_dir(path).is_err() {
                 return false;
@@ -88,7 +107,7 @@ impl Tenancy {
     }
 }
 
-impl Drop for Tenancy {
+impl Drop for TempLock {
     fn drop(&mut self) {
         self.release();
     }
@@ -101,7 +120,7 @@ fn is_at(open: &File, path: &Path) -> bool {
     identity(open.metadata()).is_some_and(|it| Some(it) == identity(path.symlink_metadata()))
 }
 
-/// Deletes this user's temporary directories for jobs, in `base`, that have long had no tenant.
+/// Deletes this user's temporary directories for jobs, in `base`, that have long been out of use.
 pub fn sweep(base: &Path) {
     let is_named_so = |name: &str| {
         let key = name.strip_prefix(PREFIX).unwrap_or_default();

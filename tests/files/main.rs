@@ -7,6 +7,7 @@ mod support;
 
 mod git;
 mod harness;
+mod judging;
 mod places;
 mod protected;
 mod settings;

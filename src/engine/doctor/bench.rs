@@ -130,8 +130,9 @@ impl Bench {
             state_dir: &config.state_dir,
             own_files: &[],
             variable: &variable,
+            unusable: &[],
         };
-        let mut layout = Layout::new(&config.sandbox, &around);
+        let mut layout = Layout::resolve(&config.sandbox, &around);
         // The bench stands for the whole machine, so it must not count as a temporary directory.
         let base = &mut layout.base;
         base.paths
@@ -139,7 +140,7 @@ impl Bench {
         base.sockets.retain(|path| !root.starts_with(path));
         base.known_sockets.insert(root.join(KNOWN_SOCKET));
         let engine = Engine::new(config);
-        engine.layout.get_or_init(|| layout.into());
+        engine.layouts.resolved.get_or_init(|| layout.into());
         engine
     }
 

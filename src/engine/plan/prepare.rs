@@ -40,8 +40,8 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         store: engine.store.clone(),
         workspace: config.workspace.clone(),
         env: job_variables(engine),
-        is_confined: engine.layout().is_some(),
-        sandbox: engine.layout().cloned(),
+        is_confined: engine.has_sandbox(),
+        sandbox: engine.prepare_layout().cloned(),
         input: request.input.clone(),
         steps,
         is_graph: matches!(request.work, Work::Graph(_)),
@@ -71,7 +71,10 @@ fn usual_width() -> usize {
 
 fn job_variables(engine: &Engine) -> Vec<(String, String)> {
     let allowlist = engine.config.environment.allowlist.as_ref();
-    let of_sandbox = engine.layout().into_iter().flat_map(|it| it.variables());
+    let of_sandbox = engine
+        .prepare_layout()
+        .into_iter()
+        .flat_map(|it| it.variables());
     let mut variables = engine.environment().variables();
     variables.extend(of_sandbox.filter(|(name, _)| allowlist.is_none_or(|it| it.contains(name))));
     variables

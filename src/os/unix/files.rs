@@ -92,6 +92,11 @@ pub fn claim_private_dir(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether `path` is a directory of this user's, and no link.
+pub fn is_own_dir(path: &Path) -> bool {
+    (path.symlink_metadata()).is_ok_and(|found| found.is_dir() && found.uid() == user_id())
+}
+
 /// Opens a file to read, and never waits on a pipe or a device.
 pub fn open_regular(path: &Path) -> io::Result<File> {
     if !path.metadata()?.is_file() {

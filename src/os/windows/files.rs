@@ -41,6 +41,14 @@ pub fn claim_private_dir(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Whether `path` is a directory of this user's, and no link.
+pub fn is_own_dir(path: &Path) -> bool {
+    open_unfollowed(path).is_ok_and(|directory| {
+        directory.metadata().is_ok_and(|found| found.is_dir())
+            && security::is_ours(directory.as_handle()).unwrap_or(false)
+    })
+}
+
 /// Opens a file, a directory or a link itself.
 pub(super) fn open_unfollowed(path: &Path) -> io::Result<File> {
     let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::repository::pointed_at;
 use super::{Protection, Survey, git_config, is_directory};
-use crate::sandbox::places::Trail;
 use crate::sandbox::tables;
+use crate::sandbox::trail::Trail;
 
 const MOST_GIT_DIRS: usize = 512;
 /// How many files one configuration may bring in. Includes can form a loop.

@@ -19,7 +19,7 @@ pub use change::{FileEvent, ProtectedChange};
 pub use git_config::git_setting_runs_code;
 pub use watch::Watch;
 
-use super::places::Trail;
+use super::trail::Trail;
 use super::{Layout, tables};
 use crate::os::{Access, Confinement, FileStamp, Snapshot};
 

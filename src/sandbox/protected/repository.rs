@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::git_config;
-use crate::sandbox::places::Trail;
+use crate::sandbox::trail::Trail;
 
 /// Where a file such as `.git` or `commondir` in `directory` points.
 pub fn pointed_at(directory: &Path, name: &str) -> Option<Trail> {
