@@ -66,7 +66,7 @@ impl Engine {
             is_workspace_named: config.is_workspace_named,
             state_dir: self.store.root(),
             own_files: &self.own_files(),
-            variable: &|name| self.environment().value(name).cloned(),
+            variable: &|name| self.environment().place(name),
             unusable,
         };
         Arc::new(Layout::resolve(&settings, &around))
@@ -77,7 +77,7 @@ impl Engine {
     pub(crate) fn unreadable_places(&self) -> Vec<PathBuf> {
         let mut listed = self.config.sandbox.hidden.clone();
         listed.extend([self.config.state_dir.clone(), self.store.root().to_owned()]);
-        let variable = |name: &str| self.environment().value(name).cloned();
+        let variable = |name: &str| self.environment().place(name);
         sandbox::unreadable_places(&listed, &variable)
     }
 

@@ -1,13 +1,16 @@
 //! The variables that a command starts with: an allowlist without credentials, unless
 //! `environment.inherit` is set.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 
 use super::login;
 use crate::config::EnvironmentConfig;
 use crate::os::DEFAULT_PATH;
 use crate::os::{FAMILY, Family};
 use crate::policy::{Sharing, Variables};
+use crate::supervisor::process::ExactValues;
 
 const NAMES: &str = "PATH HOME USER LOGNAME SHELL TERM COLORTERM TMPDIR TMP TEMP TZ LANG LANGUAGE \
     HOSTNAME CI NO_COLOR HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY NO_PROXY SSL_CERT_FILE \
@@ -57,6 +60,7 @@ pub struct Environment {
     withheld: BTreeMap<String, String>,
     /// The allowlist is the user's own, so no approval passes a credential.
     is_closed: bool,
+    pub exact_values: ExactValues,
 }
 
 impl Variables for Environment {
@@ -70,15 +74,19 @@ impl Variables for Environment {
             false => Some((value, Sharing::Withheld)),
         }
     }
+
+    fn exact_search_path(&self) -> Cow<'_, OsStr> {
+        self.exact_values.restore("PATH", self.search_path())
+    }
 }
 
 impl Environment {
     pub fn capture(config: &EnvironmentConfig) -> Self {
+        let mut exact_values = ExactValues::default();
         let own = std::env::vars_os().filter_map(|(name, value)| {
-            Some((
-                FAMILY.variable_name(name.to_str()?).into_owned(),
-                value.into_string().ok()?,
-            ))
+            let name = FAMILY.variable_name(name.to_str()?).into_owned();
+            let text = exact_values.keep(&name, value);
+            Some((name, text))
         });
         let mut all: BTreeMap<String, String> = own.collect();
         // As Git Bash would, so that the judge knows where `~` is.
@@ -86,7 +94,9 @@ impl Environment {
             all.entry("HOME".into()).or_insert(home);
         }
         if config.login {
-            all.extend(login::capture(&all, config.login_timeout).unwrap_or_default());
+            all.extend(
+                login::capture(&all, &exact_values, config.login_timeout).unwrap_or_default(),
+            );
         }
         all.retain(|name, value| !config.erased.covers(name, value));
         if config.inherit {
@@ -94,6 +104,7 @@ impl Environment {
                 passed: all,
                 withheld: BTreeMap::new(),
                 is_closed: false,
+                exact_values,
             };
         }
         let holds =
@@ -118,6 +129,7 @@ impl Environment {
             passed: all,
             withheld,
             is_closed,
+            exact_values,
         }
     }
 
@@ -125,6 +137,13 @@ impl Environment {
     pub fn value(&self, name: &str) -> Option<&String> {
         let name = &*FAMILY.variable_name(name);
         self.passed.get(name).or(self.withheld.get(name))
+    }
+
+    /// Gives a value from which to find places. One that is not UTF-8 would name a wrong place,
+    /// but the other entries of such a `PATH` are still right.
+    pub fn place(&self, name: &str) -> Option<String> {
+        let is_usable = name == "PATH" || !self.exact_values.has(name);
+        self.value(name).filter(|_| is_usable).cloned()
     }
 
     /// Where case is ignored, a name is spelled as the variable that it replaces.

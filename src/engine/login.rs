@@ -5,18 +5,25 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::os::{self, Pollable, Ready, Spawn};
+use crate::supervisor::process::ExactValues;
 
 /// Sets the variables apart from whatever the start-up files print.
 const FENCE: &str = "--oarlock-environment--";
 const MAX_BYTES: usize = 4 << 20;
 
 /// Gives nothing if the shell fails, or is not done within `limit`.
-pub fn capture(own: &BTreeMap<String, String>, limit: Duration) -> Option<Vec<(String, String)>> {
+pub fn capture(
+    own: &BTreeMap<String, String>,
+    exact_values: &ExactValues,
+    limit: Duration,
+) -> Option<Vec<(String, String)>> {
     let shell = own.get("SHELL")?;
     let script = format!("printf %s {FENCE}; env -0; printf %s {FENCE}");
-    let environment = own
+    let variables: Vec<_> = own
         .iter()
-        .map(|(name, value)| (name.as_str(), value.as_str()));
+        .map(|(name, text)| (name.as_str(), exact_values.restore(name, text)))
+        .collect();
+    let environment = variables.iter().map(|(name, value)| (*name, &**value));
     let (mut output, output_end) = os::pipe().ok()?;
     let nothing = os::null_input().ok()?;
     let leader = os::spawn(&Spawn {

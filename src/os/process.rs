@@ -1,5 +1,6 @@
 //! Processes as plain data, alike on every platform.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::{CallWatch, Cell, Descriptor};
@@ -14,7 +15,7 @@ pub struct Spawn<'a> {
     pub program: &'a Path,
     /// Starts with the program's own name.
     pub arguments: &'a [&'a str],
-    pub environment: &'a [(&'a str, &'a str)],
+    pub environment: &'a [(&'a str, &'a OsStr)],
     pub directory: &'a Path,
     /// All that the program inherits, each with the number that it gets.
     pub descriptors: &'a [(Descriptor<'a>, i32)],

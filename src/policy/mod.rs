@@ -59,6 +59,11 @@ pub struct Proposal<'a> {
 /// The variables that oarlock itself was started with.
 pub trait Variables {
     fn get(&self, name: &str) -> Option<(&str, Sharing)>;
+
+    /// Gives `PATH` with its own bytes, where [`Self::get`] replaces those that are not UTF-8.
+    fn exact_search_path(&self) -> std::borrow::Cow<'_, std::ffi::OsStr> {
+        std::ffi::OsStr::new(self.get("PATH").map_or("", |(path, _)| path)).into()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

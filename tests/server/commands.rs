@@ -202,6 +202,43 @@ fn one_calls_pipeline_is_not_blamed_on_the_next() {
 }
 
 #[test]
+fn a_script_that_looks_at_its_shell_sees_what_plain_bash_shows() {
+    let scratch = Scratch::new();
+    scratch.configure("[shell]\ndefault_action = 'allow'");
+    let mut client = scratch.serve();
+    for look in [
+        "for n in 9 57 58 59; do ls /dev/fd/$n 2>/dev/null | cat; done; echo looked",
+        "set -v\necho a | cat\nprintf b\necho c",
+        "set -xv\necho a",
+        "set -x; echo a",
+        "trap -p; trap | cat; echo none",
+        "trap 'echo own' INT; trap -p",
+        "env | grep -c BASH_; declare -F",
+        r#"case $_ in *bash) echo first;; esac; false | true; : last; echo "$_""#,
+    ] {
+        // The order in which two traced stages print is not fixed.
+        let command = format!("{look}\n{{ set +x; }} 2>/dev/null; (exit 4) | cat");
+        let mut bash = scratch.command("sh");
+        let bash = bash
+            .args(["-c", r#"bash -c "$0" 2>&1 9>&-"#, &command])
+            .output();
+        let expected = String::from_utf8(bash.unwrap().stdout).unwrap();
+        let reply = client.run(&command);
+        reply.shows(expected.trim_end()).has_status("pipeline");
+    }
+}
+
+#[test]
+fn a_long_script_passes_no_descriptor_on() {
+    let scratch = Scratch::new();
+    let command = format!(
+        "ls /dev/fd/57 2>/dev/null; echo done # {}",
+        "x".repeat(130_000)
+    );
+    scratch.serve().run(&command).is_only("done");
+}
+
+#[test]
 fn watching_pipelines_leaves_a_scripts_behaviour_alone() {
     let scratch = Scratch::new();
     let mut client = scratch.serve();

@@ -200,3 +200,37 @@ fn a_command_starts_with_no_signal_ignored_or_blocked() {
         reply.lacks("survived");
     }
 }
+
+// macOS takes no file name that is not UTF-8.
+#[cfg(target_os = "linux")]
+#[test]
+fn values_that_are_not_utf8_arrive_as_they_are() {
+    use std::ffi::{OsStr, OsString};
+    use std::os::unix::ffi::OsStrExt;
+
+    use crate::support::{Client, Era};
+
+    let scratch = Scratch::new();
+    scratch.configure("[shell]\ndefault_action = 'allow'");
+    let odd = OsStr::from_bytes(b"caf\xe9");
+    scratch.program(&scratch.root().join(odd).join("in-odd"), "echo odd");
+    scratch.stand_in("in-plain", "echo plain");
+    let mut path = OsString::from(scratch.root().join(odd));
+    path.push(format!(":{}", scratch.search_path()));
+    let mut server = scratch.oarlock(&["serve"]);
+    server
+        .env("PATH", &path)
+        .env("CFLAGS", odd)
+        .env("DEMO_NAMED", odd);
+    let mut client = Client::start(server, Era::LEGACY);
+
+    client.run("in-odd").is_only("odd");
+    client.run("in-plain; in-odd").is_only("plain\nodd");
+    let longer = json!({"command": "in-odd", "env": {"PATH": "/nowhere:${PATH}"}});
+    client.cmd(longer).is_only("odd");
+    client
+        .run(r#"{ printenv PATH; printenv CFLAGS; echo "$DEMO_NAMED"; } >seen"#)
+        .exited(0);
+    let expected = [path.as_bytes(), b"\ncaf\xe9\ncaf\xe9\n"].concat();
+    assert_eq!(std::fs::read(scratch.path("seen")).unwrap(), expected);
+}

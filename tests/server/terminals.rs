@@ -18,6 +18,18 @@ fn only_a_pty_job_has_a_terminal() {
 }
 
 #[test]
+fn a_terminal_has_a_type_even_if_the_server_has_none() {
+    let scratch = Scratch::new();
+    let call = json!({"command": "printenv TERM", "pty": true});
+    scratch.serve().cmd(call.clone()).is_only("xterm-256color");
+    scratch.serve().run("printenv TERM").exited(1);
+    for (own, given) in [("", "xterm-256color"), ("vt100", "vt100")] {
+        let mut client = scratch.serve_with_env(&[("TERM", own)]);
+        client.cmd(call.clone()).is_only(given);
+    }
+}
+
+#[test]
 fn a_terminal_has_a_size() {
     let scratch = Scratch::new();
     let reply = scratch

@@ -27,6 +27,8 @@ pub struct Plan {
     pub store: Store,
     pub workspace: PathBuf,
     pub env: Vec<(String, String)>,
+    #[serde(default)]
+    pub exact_values: crate::supervisor::process::ExactValues,
     pub input: Input,
     pub is_confined: bool,
     /// It is large and seldom changes, so it reaches a supervisor in an order of its own.

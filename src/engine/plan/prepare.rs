@@ -40,6 +40,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         store: engine.store.clone(),
         workspace: config.workspace.clone(),
         env: job_variables(engine),
+        exact_values: engine.environment().exact_values.clone(),
         is_confined: engine.has_sandbox(),
         sandbox: engine.prepare_layout().cloned(),
         input: request.input.clone(),

@@ -60,6 +60,7 @@ impl Active {
         let launch = Launch {
             permit: &step.permit,
             env: &plan.env,
+            exact_values: &plan.exact_values,
             sandbox_env: &granted.unwrap_or_default(),
             marker: &marker,
             is_own: step.is_own,

@@ -50,7 +50,9 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
         program: CString::new(spawn.program.as_os_str().as_bytes())?,
         directory: CString::new(spawn.directory.as_os_str().as_bytes())?,
         arguments: Strings::new(spawn.arguments.iter().map(|&word| [word]))?,
-        environment: Strings::new(variables.map(|&(name, value)| [name, "=", value]))?,
+        environment: Strings::new(
+            variables.map(|&(name, value)| [name.as_ref(), "=".as_ref(), value]),
+        )?,
         descriptors,
         has_terminal: spawn.has_terminal,
         shares_descriptors: spawn.cell.is_some_and(Cell::reports_calls),

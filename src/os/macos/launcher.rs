@@ -33,7 +33,9 @@ pub(super) fn arguments(spawn: &Spawn<'_>) -> Vec<OsString> {
 
 pub(super) fn variables(spawn: &Spawn<'_>) -> io::Result<Strings> {
     let variables = spawn.environment.iter();
-    Strings::new(variables.map(|&(name, value)| [DISGUISE, name, "=", value]))
+    Strings::new(
+        variables.map(|&(name, value)| [DISGUISE.as_ref(), name.as_ref(), "=".as_ref(), value]),
+    )
 }
 
 /// Reads all that was reported.

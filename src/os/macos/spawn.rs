@@ -45,7 +45,7 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
         .and_then(|_| launcher::outcome(&report))
         .inspect_err(|_| end_session(id))?;
     let marker = spawn.environment.iter().find(|it| it.0 == JOB_VARIABLE);
-    orphans::expect(id, marker.map(|&(_, value)| value), started);
+    orphans::expect(id, marker.and_then(|(_, value)| value.to_str()), started);
     Ok(Spawned { id, calls: None })
 }
 

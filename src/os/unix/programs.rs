@@ -1,5 +1,6 @@
 //! Finding programs and shells.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -19,10 +20,10 @@ pub fn shell_call(_shell: &Path, _text: &str) -> Option<io::Result<ShellCall>> {
 }
 
 /// Finds a program as a shell in `cwd` would.
-pub fn find_program(name: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
+pub fn find_program(name: &str, search_path: impl AsRef<OsStr>, cwd: &Path) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return Some(PathBuf::from(name)).filter(|path| cwd.join(path).exists());
     }
-    let mut candidates = std::env::split_paths(search_path).map(|dir| cwd.join(dir).join(name));
+    let mut candidates = std::env::split_paths(&search_path).map(|dir| cwd.join(dir).join(name));
     candidates.find(|candidate| super::is_executable(candidate))
 }

@@ -87,12 +87,12 @@ fn start(
         true => own_input()?,
         false => nothing.try_clone()?,
     };
-    let kept = KEPT_VARIABLES.map(|name| Some((name, std::env::var(name).ok()?)));
+    let kept = KEPT_VARIABLES.map(|name| Some((name, std::env::var_os(name)?)));
     let kept = kept.iter().flatten().map(|(name, value)| (*name, &**value));
     let copy = Spawn {
         program,
         arguments: &["oarlock", argument],
-        environment: &(kept.chain(stays.then_some((DETACHED, "1")))).collect::<Vec<_>>(),
+        environment: &(kept.chain(stays.then_some((DETACHED, "1".as_ref())))).collect::<Vec<_>>(),
         // A directory that a process is in cannot be deleted.
         directory: &system_directory(),
         descriptors: &[(input.as_fd(), 0), (pipe, 1), (nothing.as_fd(), 2)],

@@ -1,6 +1,7 @@
 //! Finding programs and shells, and calling a shell.
 
 use std::env;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -34,11 +35,11 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 /// Finds a program by `PATH` and `PATHEXT`. Unlike cmd, it does not look in `cwd` first.
-pub fn find_program(name: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
+pub fn find_program(name: &str, search_path: impl AsRef<OsStr>, cwd: &Path) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return with_ending(cwd.join(name));
     }
-    let directories = || env::split_paths(search_path).filter(|it| it.is_absolute());
+    let directories = || env::split_paths(&search_path).filter(|it| it.is_absolute());
     let found = |name| directories().filter_map(move |it| with_ending(it.join(name)));
     let stem = crate::os::FAMILY.program_name(name);
     if stem != "bash" && stem != "sh" {

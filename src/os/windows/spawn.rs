@@ -1,6 +1,7 @@
 //! Starting a program that inherits its three streams and nothing else.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::ffi::c_void;
 use std::io;
 use std::marker::PhantomData;
@@ -98,11 +99,11 @@ fn inheritable(handle: BorrowedHandle<'_>) -> io::Result<OwnedHandle> {
 }
 
 /// Sorted, and with each name once, whatever its case.
-fn environment_block(variables: &[(&str, &str)]) -> io::Result<Vec<u16>> {
+fn environment_block(variables: &[(&str, &OsStr)]) -> io::Result<Vec<u16>> {
     let keyed = variables.iter().map(|it| (FAMILY.variable_name(it.0), it));
     let mut block = Vec::new();
     for (name, value) in keyed.collect::<BTreeMap<_, _>>().into_values() {
-        block.extend(wide(format!("{name}={value}"))?);
+        block.extend(wide([name.as_ref(), *value].join(OsStr::new("=")))?);
     }
     block.extend([0, 0]);
     Ok(block)

@@ -68,6 +68,8 @@ impl Judge<'_> {
                 is_plain_word = !value.is_empty() && is_plain(value);
                 (None, false)
             }
+            // The shell gets bytes that are not UTF-8, which this text only stands for.
+            Some((value, _)) if value.contains(char::REPLACEMENT_CHARACTER) => (None, false),
             Some((value, _)) => (Some(value), value.is_empty()),
             None => (Some(""), true),
         };

@@ -6,14 +6,17 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Running, pipeline, tree};
-use crate::os::{self, Cell, Descriptor, Pollable, Source, Spawn, Spawned, Terminal};
+use super::pipeline::{self, Traps};
+use super::{ExactValues, Running, tree};
+use crate::os::{self, Cell, Descriptor, Pollable, Spawn, Spawned, Terminal};
 use crate::os::{DEFAULT_PATH, find_program};
 use crate::policy::{Permit, Script};
 
 /// Linux takes no single argument of 128 KiB, so a longer script goes through a file.
 const MAX_ARGUMENT_BYTES: usize = 120 * 1024;
 const SCRIPT_DESCRIPTOR: i32 = 57;
+/// A terminal is of this type unless the environment names one. Every terminfo database has it.
+const USUAL_TERM: &str = "xterm-256color";
 
 /// What a command finds on its standard input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +34,7 @@ pub struct Launch<'a> {
     pub permit: &'a Permit,
     /// The job's variables, which the permit's are laid over.
     pub env: &'a [(String, String)],
+    pub exact_values: &'a ExactValues,
     /// Those that come with its confinement.
     pub sandbox_env: &'a [(&'a str, &'a str)],
     /// Names this step in the environment of all that it starts.
@@ -46,6 +50,8 @@ pub struct Launch<'a> {
 /// What every attempt to start the command shares.
 struct Attempt<'a> {
     env: BTreeMap<&'a str, &'a str>,
+    exact_values: &'a ExactValues,
+    marker: &'a str,
     cwd: &'a Path,
     streams: [(Descriptor<'a>, i32); 3],
     has_terminal: bool,
@@ -79,9 +85,14 @@ impl Launch<'_> {
         if !self.permit.is_declared() {
             env.extend(cwd.to_str().map(|cwd| ("PWD", cwd)));
         }
+        if terminal.is_some() && env.get("TERM").is_none_or(|name| name.is_empty()) {
+            env.insert("TERM", USUAL_TERM);
+        }
         env.insert(tree::MARKER, self.marker);
         let attempt = Attempt {
             env,
+            exact_values: self.exact_values,
+            marker: self.marker,
             cwd,
             streams: [
                 (input.as_fd(), 0),
@@ -97,14 +108,14 @@ impl Launch<'_> {
             false => attempt.program(argv),
         });
         let script = self.permit.script().filter(|_| !self.is_own);
-        let (leader, pipelines) = match (direct, script) {
+        let (leader, traps) = match (direct, script) {
             (Some(Ok(leader)), _) => (leader, None),
             // The shell words the failure, or runs a script that has no `#!` line.
             (_, Some(script)) => attempt.script(script)?,
             (Some(Err(error)), None) => return Err(error),
             (None, None) => return Err(io::ErrorKind::InvalidInput.into()),
         };
-        let mut running = Running::new(leader, [Some(output), errors], terminal, pipelines);
+        let mut running = Running::new(leader, [Some(output), errors], terminal, traps);
         if let Input::Terminal(keys) = self.input {
             running.type_in(keys.as_bytes());
         }
@@ -117,6 +128,7 @@ impl Attempt<'_> {
         let arguments: Vec<&str> = argv.iter().map(String::as_str).collect();
         let name = arguments.first().copied().unwrap_or_default();
         let path = self.env.get("PATH").copied().unwrap_or(DEFAULT_PATH);
+        let path = self.exact_values.restore("PATH", path);
         let program = find_program(name, path, self.cwd).ok_or(io::ErrorKind::NotFound)?;
         self.spawn(&program, &arguments, None, &[])
     }
@@ -126,7 +138,7 @@ impl Attempt<'_> {
         self.spawn(&os::own_executable()?, &arguments, None, &[])
     }
 
-    fn script(&self, script: &Script) -> io::Result<(Spawned, Option<Source>)> {
+    fn script(&self, script: &Script) -> io::Result<(Spawned, Option<Traps>)> {
         if let Some(call) = os::shell_call(&script.shell, &script.text).transpose()? {
             let arguments: Vec<&str> = call.arguments.iter().map(String::as_str).collect();
             let variables = call.variables.iter().map(|it| (&*it.0, &*it.1));
@@ -137,26 +149,36 @@ impl Attempt<'_> {
         let mut files = Vec::new();
         let read_from_file = format!(". /dev/fd/{SCRIPT_DESCRIPTOR}");
         let text = if script.text.len() > MAX_ARGUMENT_BYTES {
-            files.push((os::text_file(script.text.as_bytes())?, SCRIPT_DESCRIPTOR));
+            // The shell has opened the file anew by then, and its programs need not inherit ours.
+            let text = match name {
+                "bash" | "sh" | "dash" | "zsh" => {
+                    &format!("exec {SCRIPT_DESCRIPTOR}<&-; {}", script.text)
+                }
+                _ => &script.text,
+            };
+            files.push((os::text_file(text.as_bytes())?, SCRIPT_DESCRIPTOR));
             &read_from_file
         } else {
             &script.text
         };
         let prelude_path = format!("/dev/fd/{}", pipeline::PRELUDE_DESCRIPTOR);
-        let mut pipelines = None;
+        let mut traps = None;
         let reports = script.has_pipeline || self.reports_directory;
-        if name == "bash" && reports && !self.env.contains_key("BASH_ENV") {
+        if name == "bash" && reports && Traps::can_be_set(&self.env) {
             let (reports, report_end) = os::report_pipe()?;
-            let prelude = os::text_file(pipeline::prelude(self.reports_directory).as_bytes())?;
-            files.push((prelude, pipeline::PRELUDE_DESCRIPTOR));
-            files.push((report_end, pipeline::REPORT_DESCRIPTOR));
-            pipelines = Some(reports);
+            let (set, prelude) = Traps::new(reports, self.marker, self.reports_directory);
+            files.push((
+                os::text_file(prelude.as_bytes())?,
+                pipeline::PRELUDE_DESCRIPTOR,
+            ));
+            files.push((report_end, pipeline::HANDOVER_DESCRIPTOR));
+            traps = Some(set);
         }
-        let variable = pipelines.as_ref().map(|_| ("BASH_ENV", &*prelude_path));
+        let variable = traps.as_ref().map(|_| ("BASH_ENV", &*prelude_path));
         let files: Vec<_> = files.iter().map(|(file, to)| (file.as_fd(), *to)).collect();
         let arguments = [&[name], shell_options(name), &[text]].concat();
         let leader = self.spawn(&script.shell, &arguments, variable, &files)?;
-        Ok((leader, pipelines))
+        Ok((leader, traps))
     }
 
     fn spawn<'v>(
@@ -167,10 +189,14 @@ impl Attempt<'_> {
         files: &[(Descriptor<'_>, i32)],
     ) -> io::Result<Spawned> {
         let variables = self.env.iter().map(|(&name, &value)| (name, value));
+        let variables: Vec<_> = (variables.chain(more_variables))
+            .map(|(name, text)| (name, self.exact_values.restore(name, text)))
+            .collect();
+        let environment = variables.iter().map(|(name, value)| (*name, &**value));
         os::spawn(&Spawn {
             program,
             arguments,
-            environment: &variables.chain(more_variables).collect::<Vec<_>>(),
+            environment: &environment.collect::<Vec<_>>(),
             directory: self.cwd,
             descriptors: &[&self.streams, files].concat(),
             has_terminal: self.has_terminal,

@@ -4,27 +4,122 @@
 //! bash reads a prelude through `BASH_ENV`, so the command's own text, line numbers and options
 //! stay as they are. Its traps look at `PIPESTATUS` before each command and at the end.
 
+use std::collections::BTreeMap;
+
+use memchr::memmem;
+
 use crate::os::{self, Source};
 
 pub const PRELUDE_DESCRIPTOR: i32 = 58;
-pub const REPORT_DESCRIPTOR: i32 = 59;
+/// The shell is started with the report pipe here, and the prelude moves it.
+pub const HANDOVER_DESCRIPTOR: i32 = 9;
+const REPORT_DESCRIPTOR: i32 = 59;
+/// bash saves a redirected descriptor at the first free number from this one up.
+const SAVED_DESCRIPTOR: i32 = 10;
+/// This much of a read's buffer is kept free, to finish an echo that the read cut in two.
+const ECHO_ROOM: usize = 1024;
 
-pub fn prelude(reports_directory: bool) -> String {
-    // `case` leaves PIPESTATUS alone, the last argument restores `$_`, and the outer redirect
-    // hides all of it from `set -x`.
-    let report = format!(
-        r#"{{ case "${{PIPESTATUS[*]}}" in *[1-9]*" 0") builtin printf "%s\n%.0s" "${{PIPESTATUS[*]}}" "$_" >&{REPORT_DESCRIPTOR} || :;; esac; }} 2>/dev/null"#
-    );
-    let directory = match reports_directory {
-        true => &format!(
-            r#"; {{ builtin printf "\0" && builtin pwd -P; }} 2>/dev/null >&{REPORT_DESCRIPTOR} || :"#
-        ),
-        false => "",
-    };
-    // bash 3, which macOS has, does not restore PIPESTATUS after a trap, so only the end is seen.
-    format!(
-        "unset BASH_ENV; exec {PRELUDE_DESCRIPTOR}<&-; trap '{{ {report}{directory}; }} 2>/dev/null' EXIT; case $BASH_VERSION in 3.*) ;; *) trap '{report}' DEBUG;; esac"
-    )
+/// The traps of one shell, and the pipe on which they report.
+pub struct Traps {
+    reports: Source,
+    /// Each trap's text ends with this comment, which tells it from a command's own output.
+    signature: String,
+    /// bash prints these lines about the traps under `set -v` and for `trap -p`.
+    echoes: Vec<String>,
+}
+
+impl Traps {
+    /// Whether a bash with these variables would read the prelude, and read it quietly.
+    pub fn can_be_set(env: &BTreeMap<&str, &str>) -> bool {
+        let mut options = env
+            .get("SHELLOPTS")
+            .into_iter()
+            .flat_map(|it| it.split(':'));
+        !env.contains_key("BASH_ENV")
+            && !env.contains_key("POSIXLY_CORRECT")
+            && !options.any(|option| matches!(option, "posix" | "verbose" | "xtrace"))
+    }
+
+    /// Also gives the prelude that sets the traps. `marker` names the step.
+    pub fn new(reports: Source, marker: &str, reports_directory: bool) -> (Self, String) {
+        // `case` leaves PIPESTATUS alone, the last argument restores `$_`, and the outer redirect
+        // hides all of it from `set -x`.
+        let report = format!(
+            r#"case "${{PIPESTATUS[*]}}" in *[1-9]*" 0") builtin printf "%s\n%.0s" "${{PIPESTATUS[*]}}" "$_" >&{REPORT_DESCRIPTOR} || : "$_";; esac"#
+        );
+        let directory = match reports_directory {
+            true => &format!(
+                r#"; {{ builtin printf "\0" && builtin pwd -P; }} >&{REPORT_DESCRIPTOR} || :"#
+            ),
+            false => "",
+        };
+        let signature = format!("# oarlock {marker}");
+        let on_command = format!("{{ {report}; }} 2>/dev/null {signature}");
+        let on_exit = format!("{{ {report}{directory}; }} 2>/dev/null {signature}");
+        // bash marks a saved descriptor close-on-exec, and a copy keeps that mark, so no program
+        // inherits the pipe. It has no other way to set the mark.
+        let hide_pipe = format!(
+            "{{ exec {REPORT_DESCRIPTOR}>&{SAVED_DESCRIPTOR}; }} {HANDOVER_DESCRIPTOR}>&-; exec {HANDOVER_DESCRIPTOR}>&- {PRELUDE_DESCRIPTOR}<&-"
+        );
+        // bash 3, which macOS has, does not restore PIPESTATUS after a trap, so only the end is
+        // seen there. The function's argument gives `$_` its first value back.
+        let prelude = format!(
+            "_oarlock() {{ unset -f _oarlock; unset BASH_ENV; {hide_pipe}; trap '{on_exit}' EXIT; case $BASH_VERSION in 3.*) ;; *) trap '{on_command}' DEBUG;; esac; }}; _oarlock \"$_\""
+        );
+        let echoes = vec![
+            format!("trap -- '{on_exit}' EXIT\n"),
+            format!("trap -- '{on_command}' DEBUG\n"),
+            format!("{on_exit}\n"),
+            format!("{on_command}\n"),
+        ];
+        let traps = Self {
+            reports,
+            signature,
+            echoes,
+        };
+        (traps, prelude)
+    }
+
+    /// Reads the shell's output as [`Source::read`] does, less what bash printed about the traps.
+    /// No option keeps bash from printing a trap that it has.
+    pub fn read_output<'a>(&self, output: &mut Source, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+        let usual = buffer.len() - ECHO_ROOM.min(buffer.len() / 2);
+        let mut length = output.read(&mut buffer[..usual])?.len();
+        // bash writes an echo in one piece, so the rest of one that has begun is there to be read.
+        while length < buffer.len() && self.ends_within_echo(&buffer[..length]) {
+            match output.read(&mut buffer[length..=length]) {
+                Some([_]) => length += 1,
+                _ => break,
+            }
+        }
+        if memmem::find(&buffer[..length], self.signature.as_bytes()).is_some() {
+            for echo in &self.echoes {
+                length = remove_all(&mut buffer[..length], echo.as_bytes());
+            }
+        }
+        Some(&buffer[..length])
+    }
+
+    fn ends_within_echo(&self, bytes: &[u8]) -> bool {
+        let mut echoes = self.echoes.iter().map(String::as_bytes);
+        echoes.any(|echo| (1..echo.len()).any(|length| bytes.ends_with(&echo[..length])))
+    }
+
+    pub fn into_report(mut self, buffer: &mut [u8]) -> Report {
+        Report::read(&mut self.reports, buffer)
+    }
+}
+
+/// Moves the bytes that are not part of `unwanted` to the front, and returns how many they are.
+fn remove_all(bytes: &mut [u8], unwanted: &[u8]) -> usize {
+    let starts: Vec<usize> = memmem::find_iter(bytes, unwanted).collect();
+    let (mut kept, mut next) = (0, 0);
+    for start in starts.into_iter().chain([bytes.len()]) {
+        bytes.copy_within(next..start, kept);
+        kept += start - next;
+        next = start + unwanted.len();
+    }
+    kept
 }
 
 #[derive(Default)]
@@ -34,7 +129,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn read(reports: &mut Source, buffer: &mut [u8]) -> Self {
+    fn read(reports: &mut Source, buffer: &mut [u8]) -> Self {
         let text = String::from_utf8_lossy(reports.read(buffer).unwrap_or_default());
         let (pipelines, directory) = text.split_once('\0').unwrap_or((&text, ""));
         Self {
@@ -55,4 +150,31 @@ fn first_failure(text: &str) -> Vec<i32> {
     let mut pipelines = text.lines().map(statuses);
     let failed = pipelines.find(|stages: &Vec<i32>| stages.iter().any(is_failure));
     failed.unwrap_or_default()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn an_echo_is_removed_wherever_a_read_cuts_it() {
+        let (traps, _) = Traps::new(os::pipe().unwrap().0, "cmd_abc", true);
+        for echo in &traps.echoes {
+            for before in ECHO_ROOM - echo.len()..=ECHO_ROOM {
+                let (mut output, writer) = os::pipe().unwrap();
+                let own = "t".repeat(before);
+                let text = format!("{own}{echo}{echo}{{ ");
+                std::fs::File::from(writer)
+                    .write_all(text.as_bytes())
+                    .unwrap();
+                let (mut buffer, mut seen) = ([0; 2 * ECHO_ROOM], Vec::new());
+                while let Some(bytes) = traps.read_output(&mut output, &mut buffer) {
+                    seen.extend_from_slice(bytes);
+                }
+                assert_eq!(String::from_utf8(seen).unwrap(), own + "{ ");
+            }
+        }
+    }
 }

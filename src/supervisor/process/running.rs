@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{pipeline, tree};
+use super::pipeline::{self, Traps};
+use super::tree;
 use crate::os::{self, CallWatch, Descriptor, Pollable, ProcessId, Source, Spawned, Terminal};
 
 /// How long a command must be silent before it can be said to wait for input.
@@ -15,7 +16,7 @@ pub struct Running {
     sources: [Option<Source>; 2],
     terminal: Option<Terminal>,
     untyped: Vec<u8>,
-    pipelines: Option<Source>,
+    traps: Option<Traps>,
     last_activity: Instant,
     is_mid_line: bool,
 }
@@ -25,7 +26,7 @@ impl Running {
         leader: Spawned,
         sources: [Option<Source>; 2],
         terminal: Option<Terminal>,
-        pipelines: Option<Source>,
+        traps: Option<Traps>,
     ) -> Self {
         Self {
             leader: leader.id,
@@ -33,7 +34,7 @@ impl Running {
             sources,
             terminal,
             untyped: Vec::new(),
-            pipelines,
+            traps,
             last_activity: Instant::now(),
             is_mid_line: false,
         }
@@ -48,7 +49,11 @@ impl Running {
     /// What a stream holds now, which may be nothing.
     pub fn read<'a>(&mut self, stream: usize, buffer: &'a mut [u8]) -> &'a [u8] {
         let source = &mut self.sources[stream];
-        let Some(bytes) = source.as_mut().and_then(|source| source.read(buffer)) else {
+        let bytes = source.as_mut().and_then(|source| match &self.traps {
+            Some(traps) => traps.read_output(source, buffer),
+            None => source.read(buffer),
+        });
+        let Some(bytes) = bytes else {
             *source = None;
             return &[];
         };
@@ -91,8 +96,7 @@ impl Running {
     }
 
     pub fn take_report(&mut self, buffer: &mut [u8]) -> pipeline::Report {
-        let reports = self.pipelines.take();
-        let report = reports.map(|mut reports| pipeline::Report::read(&mut reports, buffer));
+        let report = self.traps.take().map(|traps| traps.into_report(buffer));
         report.unwrap_or_default()
     }
 }

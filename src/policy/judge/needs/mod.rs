@@ -133,9 +133,9 @@ impl Judge<'_> {
         let is_planted = |path: &Path| {
             (path.real_path()).is_ok_and(|real| self.is_writable(path) || self.is_writable(&real))
         };
-        let search_path = proposal.variables.get("PATH").map_or("", |(path, _)| path);
+        let search_path = proposal.variables.exact_search_path();
         let is_shadowed = |name: &String| {
-            let mut places = std::env::split_paths(search_path);
+            let mut places = std::env::split_paths(&search_path);
             places.any(|place| is_planted(&proposal.cwd.join(place).join(name)))
         };
         !self.is_tampered
