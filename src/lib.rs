@@ -15,6 +15,7 @@
 
 #[cfg(feature = "ask")]
 mod assistant;
+mod catalog;
 mod cli;
 mod config;
 mod engine;

@@ -6,6 +6,10 @@
 #![no_main]
 
 #[allow(dead_code, unused_imports)]
+#[path = "../../src/catalog/mod.rs"]
+mod catalog;
+
+#[allow(dead_code, unused_imports)]
 #[path = "../../src/syntax/mod.rs"]
 mod syntax;
 
@@ -15,7 +19,7 @@ mod view;
 
 use std::sync::LazyLock;
 
-use view::{Kind, Knowledge, Limits, Options, Viewer};
+use view::{OutputKind, Knowledge, Limits, Options, Viewer};
 
 static KNOWLEDGE: LazyLock<Knowledge> = LazyLock::new(Knowledge::default);
 const COMMANDS: [&str; 4] = ["./build", "cargo test", "pytest", "npm test"];
@@ -29,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let output = output.repeat(1 + times % 16);
     let limit = 256 + size * 4;
     let options = Options {
-        kind: [Kind::Data, Kind::Mixed, Kind::Log, Kind::Log][flags & 3],
+        kind: [OutputKind::Data, OutputKind::Mixed, OutputKind::Log, OutputKind::Log][flags & 3],
         command: COMMANDS[flags >> 2 & 3],
         exit_code: [None, Some(0), Some(1), Some(1)][flags >> 4 & 3],
         raw: flags >> 6 == 3,
@@ -57,6 +61,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let fits = printed.chars().count() <= limit;
     assert!(shown.len() <= printed.len());
     assert!(shown.len() <= limit || (fits && view.bytes == output));
-    assert!(view.bytes == output || !fits || (options.kind == Kind::Log && !options.raw));
+    assert!(view.bytes == output || !fits || (options.kind == OutputKind::Log && !options.raw));
     assert!(output.trim_ascii().is_empty() || !view.bytes.trim_ascii().is_empty());
 });

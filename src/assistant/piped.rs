@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::Endpoint;
 use crate::engine::Engine;
 use crate::store::mask::Masker;
-use crate::view::{Kind, Options, View, Viewer};
+use crate::view::{Options, OutputKind, View, Viewer};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 
@@ -17,7 +17,7 @@ pub(crate) fn view_of(
 ) -> io::Result<View> {
     let config = engine.config();
     let mut viewer = Viewer::new(Options {
-        kind: Kind::Mixed,
+        kind: OutputKind::Mixed,
         command: "",
         exit_code: None,
         raw: false,

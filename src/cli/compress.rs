@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{Failure, print};
 use crate::config::Config;
-use crate::view::{Kind, Options, Viewer};
+use crate::view::{Options, OutputKind, Viewer};
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
@@ -34,8 +34,8 @@ pub(super) fn run(config: &Config, args: &Args) -> Result<ExitCode, Failure> {
     let command = args.command.as_deref().unwrap_or_default().trim();
     let mut viewer = Viewer::new(Options {
         kind: match command {
-            "" => Kind::Log,
-            _ => Kind::of_script(command),
+            "" => OutputKind::Log,
+            _ => OutputKind::of_script(command),
         },
         command,
         exit_code: args.exit_code,

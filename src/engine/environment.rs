@@ -6,39 +6,43 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
 use super::login;
+use crate::catalog::{self, Names};
 use crate::config::EnvironmentConfig;
 use crate::os::DEFAULT_PATH;
 use crate::os::{FAMILY, Family};
 use crate::policy::{Sharing, Variables};
 use crate::supervisor::process::ExactValues;
 
-const NAMES: &str = "PATH HOME USER LOGNAME SHELL TERM COLORTERM TMPDIR TMP TEMP TZ LANG LANGUAGE \
-    HOSTNAME CI NO_COLOR HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY NO_PROXY SSL_CERT_FILE \
-    SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO GIT_SSL_CAPATH GIT_EXEC_PATH \
-    GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM CC CXX CPP AR AS LD FC CFLAGS CXXFLAGS \
-    CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH MAKEFLAGS \
-    MANPATH INFOPATH SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET SOURCE_DATE_EPOCH VIRTUAL_ENV \
-    CLASSPATH M2_HOME GOPATH GOROOT GOBIN GOCACHE GOMODCACHE GOPROXY GONOPROXY GOPRIVATE GOSUMDB \
-    GONOSUMDB GOFLAGS GOOS GOARCH GOTOOLCHAIN GOENV GOWORK GO111MODULE LOCALE_ARCHIVE TERMINFO \
-    TERMINFO_DIRS IN_NIX_SHELL";
+/// These variables belong to no one program. The catalog has each toolchain's.
+#[rustfmt::skip]
+const NAMES: Names = &[
+    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "COLORTERM", "TMPDIR", "TMP", "TEMP", "TZ",
+    "LANG", "LANGUAGE", "HOSTNAME", "CI", "NO_COLOR", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY",
+    "FTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "LD_LIBRARY_PATH", "MANPATH",
+    "INFOPATH", "SOURCE_DATE_EPOCH", "LOCALE_ARCHIVE", "TERMINFO", "TERMINFO_DIRS",
+];
 
 /// Without these, programs on Windows find neither the system, their settings nor a compiler.
-const WINDOWS_NAMES: &str = "PATHEXT USERPROFILE HOMEDRIVE HOMEPATH SYSTEMROOT SYSTEMDRIVE WINDIR \
-    COMSPEC USERNAME USERDOMAIN COMPUTERNAME APPDATA LOCALAPPDATA PROGRAMDATA ALLUSERSPROFILE PUBLIC \
-    PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 COMMONPROGRAMFILES COMMONPROGRAMFILES(X86) \
-    COMMONPROGRAMW6432 OS NUMBER_OF_PROCESSORS PROCESSOR_ARCHITECTURE PSMODULEPATH MSYSTEM MSYS \
-    INCLUDE LIB LIBPATH VCINSTALLDIR VSINSTALLDIR VCTOOLSINSTALLDIR WINDOWSSDKDIR WINDOWSSDKVERSION \
-    VSCMD_ARG_TGT_ARCH VCPKG_ROOT";
+#[rustfmt::skip]
+const WINDOWS_NAMES: Names = &[
+    "PATHEXT", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR",
+    "COMSPEC", "USERNAME", "USERDOMAIN", "COMPUTERNAME", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA",
+    "ALLUSERSPROFILE", "PUBLIC", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432",
+    "COMMONPROGRAMFILES", "COMMONPROGRAMFILES(X86)", "COMMONPROGRAMW6432", "OS",
+    "NUMBER_OF_PROCESSORS", "PROCESSOR_ARCHITECTURE", "PSMODULEPATH", "MSYSTEM", "MSYS", "INCLUDE",
+    "LIB", "LIBPATH", "VCINSTALLDIR", "VSINSTALLDIR", "VCTOOLSINSTALLDIR", "WINDOWSSDKDIR",
+    "WINDOWSSDKVERSION", "VSCMD_ARG_TGT_ARCH", "VCPKG_ROOT",
+];
 
-const PREFIXES: &str = "LC_ XDG_ CARGO_ RUST SCCACHE_ CCACHE_ CGO_ NODE_ NPM_CONFIG_ NVM_ PNPM_ \
-    YARN_ COREPACK_ BUN_ DENO_ VOLTA_ FNM_ PYTHON PIP_ PIPX_ PIPENV_ UV_ POETRY_ PYENV_ CONDA_ \
-    MAMBA_ JAVA_ JDK_ MAVEN_ GRADLE_ SDKMAN_ KOTLIN_ ANDROID_ DOTNET_ RUBY GEM_ RBENV_ PERL \
-    CMAKE_ PKG_CONFIG_ OPENSSL_ CUDA_ ASDF_ MISE_ NIX_ HOMEBREW_ GIT_AUTHOR_ GIT_COMMITTER_";
+const PREFIXES: Names = &["LC_", "XDG_"];
 
 /// A name that holds one of these is a credential's.
-const CREDENTIAL_PARTS: &str = "TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL APIKEY";
+#[rustfmt::skip]
+const CREDENTIAL_PARTS: Names = &[
+    "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY",
+];
 /// And so is one with such a word between underscores.
-const CREDENTIAL_WORDS: &str = "KEY KEYS AUTH PASS PAT COOKIE DSN";
+const CREDENTIAL_WORDS: Names = &["KEY", "KEYS", "AUTH", "PASS", "PAT", "COOKIE", "DSN"];
 
 /// Nobody can quit a pager, close an editor or type a password.
 const UNATTENDED: [(&str, &str); 11] = [
@@ -174,14 +178,18 @@ impl Environment {
 
 fn is_allowed(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    let is_listed = NAMES.split(' ').any(|listed| listed == name)
-        || (FAMILY == Family::Windows && WINDOWS_NAMES.split(' ').any(|listed| listed == name))
-        || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix));
+    let mut names = NAMES.iter().chain(catalog::of_all(|it| it.variables));
+    let mut prefixes = PREFIXES
+        .iter()
+        .chain(catalog::of_all(|it| it.variable_prefixes));
+    let is_listed = names.any(|listed| *listed == name)
+        || (FAMILY == Family::Windows && WINDOWS_NAMES.contains(&name.as_str()))
+        || prefixes.any(|prefix| name.starts_with(prefix));
     is_listed && !is_credential(&name)
 }
 
 pub fn is_credential(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    let is_telling = |word: &str| CREDENTIAL_WORDS.split(' ').any(|telling| telling == word);
-    CREDENTIAL_PARTS.split(' ').any(|part| name.contains(part)) || name.split('_').any(is_telling)
+    let is_telling = |word: &str| CREDENTIAL_WORDS.contains(&word);
+    CREDENTIAL_PARTS.iter().any(|part| name.contains(part)) || name.split('_').any(is_telling)
 }

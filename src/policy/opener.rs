@@ -7,19 +7,27 @@ use std::path::{Path, PathBuf};
 
 use super::judge::{OPEN_RUNS, OPEN_UNCONFINED};
 use super::{Sandbox, Variables, Verdict};
+use crate::catalog::Names;
 use crate::os::{self, Access, Network, RealPath};
 use crate::sandbox::Grant;
 
 /// Files that a desktop hands to a viewer.
-const SHOWN: &str = "pdf png jpg jpeg gif webp avif bmp ico tif tiff heic svg html htm txt md rst \
-    log csv tsv json yaml yml toml mp3 wav ogg flac m4a mp4 mov mkv webm docx xlsx pptx epub";
+#[rustfmt::skip]
+const SHOWN: Names = &[
+    "pdf", "png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico", "tif", "tiff", "heic", "svg",
+    "html", "htm", "txt", "md", "rst", "log", "csv", "tsv", "json", "yaml", "yml", "toml", "mp3",
+    "wav", "ogg", "flac", "m4a", "mp4", "mov", "mkv", "webm", "docx", "xlsx", "pptx", "epub",
+];
 /// Some desktops go by a file's first bytes rather than its name.
 const PROGRAM_STARTS: [&[u8]; 3] = [b"#!", b"\x7fELF", b"MZ"];
 const LAUNCHER_HEADING: &[u8] = b"[Desktop Entry]";
 const SNIFFED_BYTES: u64 = 4096;
 /// What it takes to find the user's desktop and browser.
-const DESKTOP_VARIABLES: &str = "DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS \
-    BROWSER DESKTOP_SESSION KDE_FULL_SESSION KDE_SESSION_VERSION WSL_DISTRO_NAME WSL_INTEROP";
+#[rustfmt::skip]
+const DESKTOP_VARIABLES: Names = &[
+    "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "BROWSER",
+    "DESKTOP_SESSION", "KDE_FULL_SESSION", "KDE_SESSION_VERSION", "WSL_DISTRO_NAME", "WSL_INTEROP",
+];
 
 impl Verdict {
     /// The verdict on `OPENER TARGET`, made one to run outside the sandbox. The target is a web
@@ -32,7 +40,7 @@ impl Verdict {
             self.findings.push(OPEN_RUNS.on(&target));
         }
         let value = |name: &str| Some(variables.get(name)?.0.to_owned());
-        let desktop = DESKTOP_VARIABLES.split(' ');
+        let desktop = DESKTOP_VARIABLES.iter().copied();
         let env = &mut self.permit.env;
         env.extend(desktop.filter_map(|name| Some((name.to_owned(), value(name)?))));
         if let Some(sandbox) = sandbox {
@@ -54,7 +62,10 @@ fn is_only_shown(path: &Path) -> io::Result<bool> {
         // On macOS, a directory such as `Tool.app` is a program.
         return Ok(path.is_dir() && (ending.is_empty() || !cfg!(target_os = "macos")));
     }
-    let is_known = SHOWN.split(' ').any(|it| ending.eq_ignore_ascii_case(it));
+    let is_known = SHOWN
+        .iter()
+        .copied()
+        .any(|it| ending.eq_ignore_ascii_case(it));
     if !is_known || os::is_executable(path) {
         return Ok(false);
     }

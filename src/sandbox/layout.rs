@@ -128,19 +128,19 @@ impl Layout {
 
     fn open_caches(&mut self, search_path: &[PathBuf], around: &Surroundings<'_>) {
         let (places, workspace) = (self.places.clone(), self.workspace.clone());
-        for tool in &tables::TOOLS {
+        for tool in crate::catalog::programs() {
             let mut is_installed = None;
             let look = || {
-                tool.programs.split_whitespace().any(|name| {
+                tool.names.iter().any(|name| {
                     let mut directories = search_path.iter().chain([&workspace]);
                     directories.any(|directory| os::is_executable(&directory.join(name)))
                 })
             };
             let caches = places
-                .trails(tool.caches)
+                .trails(tool.footprint.caches)
                 .map(|trail| (trail, PlaceShape::Directory));
             let locks = places
-                .trails(tool.locks)
+                .trails(tool.footprint.locks)
                 .map(|trail| (trail, PlaceShape::File));
             for (trail, shape) in caches.chain(locks) {
                 let path = &trail.real;
@@ -195,7 +195,7 @@ impl Layout {
         let mut exposed = Vec::new();
         let settings = self
             .places
-            .spelled(tables::TOOL_SETTINGS)
+            .spelled(tables::tool_settings())
             .chain(self.search_path.iter().cloned());
         let start_up = self
             .places

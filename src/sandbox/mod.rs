@@ -23,8 +23,8 @@ pub use fence::Fence;
 pub use needs::{Grant, Needs};
 use places::Places;
 use protected::Survey;
+pub use protected::Watch;
 pub use protected::{FileEvent, ProtectedChange, Protection};
-pub use protected::{Watch, git_setting_runs_code};
 pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
 pub use temporary::private_directory;
@@ -144,7 +144,7 @@ impl Layout {
 
     /// Why a real path cannot be written, if there is more to say than that it is elsewhere.
     pub fn why_read_only(&self, path: &Path) -> Option<&'static str> {
-        let is_in = |list| {
+        let is_in = |list: &[&str]| {
             self.places
                 .trails(list)
                 .any(|trail| path.starts_with(trail.real))
@@ -163,7 +163,7 @@ impl Layout {
             {
                 Protection::OwnConfig
             }
-            _ if is_in(tables::START_UP) || is_in(tables::TOOL_SETTINGS) => Protection::StartUp,
+            _ if is_in(tables::START_UP) || is_in(&tables::tool_settings()) => Protection::StartUp,
             _ if self
                 .search_path
                 .iter()

@@ -27,8 +27,7 @@ impl Places {
             };
             first.is_absolute().then_some(first)
         };
-        let defaults = tables::DEFAULTS.iter().map(|&(name, _)| name);
-        let names = defaults.chain(tables::WITHOUT_DEFAULT.split_whitespace());
+        let names = tables::variables().map(|&(name, _)| name);
         let moved = names.filter_map(|name| Some((name.to_owned(), absolute(name)?)));
         // Apple's tools use these whatever `TMPDIR` says.
         #[cfg(target_os = "macos")]
@@ -47,12 +46,18 @@ impl Places {
     }
 
     /// The places of a list, as they are spelled.
-    pub fn spelled<'a>(&'a self, list: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
-        list.split_whitespace()
-            .filter_map(|place| self.expand(place))
+    pub fn spelled<'a>(
+        &'a self,
+        list: impl IntoIterator<Item: AsRef<str>> + 'a,
+    ) -> impl Iterator<Item = PathBuf> + 'a {
+        list.into_iter()
+            .filter_map(|place| self.expand(place.as_ref()))
     }
 
-    pub fn trails<'a>(&'a self, list: &'a str) -> impl Iterator<Item = Trail> + 'a {
+    pub fn trails<'a>(
+        &'a self,
+        list: impl IntoIterator<Item: AsRef<str>> + 'a,
+    ) -> impl Iterator<Item = Trail> + 'a {
         self.spelled(list).map(|path| self.trail(&path))
     }
 
@@ -64,7 +69,7 @@ impl Places {
 
     /// A variable may point a store at the home directory, which cannot be hidden whole.
     pub fn credential_stores(&self) -> impl Iterator<Item = PathBuf> + '_ {
-        let stores = self.trails(tables::CREDENTIALS).map(|trail| trail.real);
+        let stores = self.trails(tables::credentials()).map(|trail| trail.real);
         stores.filter(|path| !self.is_home_or_above(path))
     }
 
@@ -80,9 +85,6 @@ impl Places {
         if place.contains('%') {
             return self.expand(&place.replace('%', &os::user_id().to_string()));
         }
-        if place.contains('+') {
-            return self.expand(&place.replace('+', " "));
-        }
         let (first, rest) = place.split_once('/').unwrap_or((place, ""));
         let mut path = match first.strip_prefix('$') {
             Some(name) => self.value(name)?,
@@ -96,7 +98,7 @@ impl Places {
     fn value(&self, name: &str) -> Option<PathBuf> {
         match self.moved.iter().find(|(moved, _)| moved == name) {
             Some((_, path)) => Some(path.clone()),
-            None => self.expand(tables::DEFAULTS.iter().find(|(known, _)| *known == name)?.1),
+            None => self.expand(tables::variables().find(|(known, _)| *known == name)?.1?),
         }
     }
 }
@@ -108,17 +110,11 @@ mod tests {
     #[test]
     fn every_variable_in_the_tables_is_read() {
         let places = Places::new(&|_| Some("/set".into()));
-        let tools = tables::TOOLS
-            .iter()
-            .flat_map(|tool| [tool.caches, tool.locks]);
-        let others = [
-            tables::TOOL_SETTINGS,
-            tables::START_UP,
-            tables::CREDENTIALS,
-            tables::SOCKETS,
-            tables::GIT_CONFIGS,
-        ];
-        for place in tools.chain(others).flat_map(str::split_whitespace) {
+        let tools = crate::catalog::programs()
+            .flat_map(|tool| [tool.footprint.caches, tool.footprint.locks]);
+        let others = [tables::START_UP, tables::SOCKETS, tables::GIT_CONFIGS];
+        let listed = tools.chain(others).flatten().chain(tables::credentials());
+        for place in listed.copied().chain(tables::tool_settings()) {
             assert!(places.expand(place).is_some(), "{place}");
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::archive::Extent;
 use crate::os::{Exit, Network, ProcessId};
 use crate::sandbox::Grant;
-use crate::view::Kind;
+use crate::view::OutputKind;
 
 const SUMMARY_CHARS: usize = 100;
 
@@ -87,7 +87,7 @@ pub struct StepStatus {
     pub id: String,
     /// The start of the command, on one line.
     pub command: String,
-    pub kind: Kind,
+    pub kind: OutputKind,
     pub state: State,
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,

@@ -10,6 +10,7 @@ mod quoting;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod visit;
 
 pub use parser::parse;
 pub use quoting::shell_line;

@@ -1,63 +1,19 @@
 //! Tells from a command's syntax whether its output is data that was asked for, or a log.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{self, Command, Form, List, Operator, Part, Pipeline, Word};
-
-/// Programs whose output is the thing asked for.
-const READERS: &str = "cat tac bat less more head tail nl sed awk gawk cut sort uniq tr paste join \
-    column fold fmt rev comm diff cmp colordiff grep egrep fgrep rg ag ack find fd fdfind locate ls \
-    eza exa tree stat file du df wc jq yq xq xmllint xxd od hexdump strings base64 zcat bzcat xzcat \
-    zgrep iconv md5sum sha1sum sha256sum readlink realpath basename dirname pwd which type whereis \
-    env printenv ps lsof ss netstat free uname id whoami hostname date man help info seq yes curl \
-    http dig sqlite3 psql mysql duckdb redis-cli mongosh nm objdump readelf ldd otool cloc tokei \
-    zipinfo lsblk lscpu getent pdftotext oarlock";
-/// And those for which some subcommands are.
-const READING_SUBCOMMANDS: &[(&str, &str)] = &[
-    (
-        "git",
-        "log show diff status blame annotate grep ls-files ls-tree ls-remote cat-file branch tag remote rev-parse rev-list describe shortlog reflog config stash worktree show-ref for-each-ref diff-tree range-diff merge-base check-ignore show-branch cherry",
-    ),
-    ("gh glab", "api view list diff status search"),
-    ("cargo", "tree metadata search info expand"),
-    ("go", "list env doc version"),
-    (
-        "npm pnpm yarn bun",
-        "ls list view info show outdated why explain",
-    ),
-    (
-        "pip pip3 uv poetry conda gem brew apt apt-cache dpkg",
-        "list show freeze tree info search policy",
-    ),
-    ("docker podman", "ps images inspect ls history"),
-    ("kubectl helm", "get describe explain list template status"),
-    ("terraform tofu", "show output state"),
-    ("aws gcloud az", "list ls show describe"),
-    ("python python3", "json.tool pydoc"),
-    (
-        "tar unzip",
-        "-t -tf -tvf -tzf -tzvf -tvzf -ztvf -tjf -tJf tf tvf tzf tzvf -l -p",
-    ),
-];
-const SILENT: &str = "cd pushd popd export unset set source . mkdir rmdir touch rm cp mv ln chmod sleep true false : test [ wait exit trap umask read local declare break continue";
-/// They print what the command itself says, which often only labels other output.
-const ECHOES: &str = "echo printf";
-const LAUNCHERS: &str = "sudo env command exec time timeout nice nohup stdbuf xargs";
-/// Launchers' options whose value is the next word.
-const LAUNCHER_OPTIONS: &str = "-u -g -s -I -d -a -C --user --signal";
-/// The same, for options that come before a subcommand.
-const GLOBAL_OPTIONS: &str = "-C -c -n -R --git-dir --work-tree --namespace --context --kubeconfig --prefix --profile --region";
-const SHELLS: &str = "bash sh zsh dash";
+use super::programs::{MOST_NESTING, base_name, text_of};
+use crate::catalog::{self, Inner, Output, Program, Role};
+use crate::syntax::{self, Command, Form, List, Operator, Pipeline, Word};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// What the caller asked to see.
+pub enum OutputKind {
+    /// The output is what the caller asked to see.
     #[default]
     Data,
-    /// Data beside a log, or cut from one: exact if it fits, and otherwise ranked as a log.
+    /// The output is data beside a log, or cut from one. It is exact if it fits, and is otherwise
+    /// ranked as a log.
     Mixed,
     Log,
 }
@@ -68,17 +24,17 @@ struct Prints {
     log: bool,
 }
 
-impl Kind {
+impl OutputKind {
     pub fn of_script(text: &str) -> Self {
         script(text, 0).into()
     }
 
     pub fn of_program(words: &[String]) -> Self {
-        program(&words.iter().map(|word| word.into()).collect::<Vec<_>>(), 0).into()
+        program(words, 0).into()
     }
 }
 
-impl From<Prints> for Kind {
+impl From<Prints> for OutputKind {
     fn from(prints: Prints) -> Self {
         match (prints.data, prints.log) {
             (_, false) => Self::Data,
@@ -193,96 +149,72 @@ fn form(form: &Form, depth: usize) -> Prints {
     }
 }
 
-/// The text with which a word ends, which for a path is enough to name its program.
-fn text_of(word: &Word) -> Cow<'_, str> {
-    word.literal().unwrap_or_else(|| match word.parts.last() {
-        Some(Part::Text { text, .. }) => text.into(),
-        _ => "?".into(),
-    })
-}
-
-fn program(mut words: &[Cow<'_, str>], depth: usize) -> Prints {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let name_of = |word: &'_ str| word.rsplit('/').next().unwrap_or_default().to_owned();
-    let is_setting = |word: &str| {
-        word.starts_with(['-', '{'])
-            || word.contains('=')
-            || word.starts_with(|c: char| c.is_ascii_digit())
-    };
-    while let Some((launcher, mut rest)) = words
-        .split_first()
-        .filter(|(first, _)| is_in(LAUNCHERS, &name_of(first)))
-    {
-        while let Some((word, later)) = rest.split_first().filter(|(word, _)| is_setting(word)) {
-            if launcher == "command" && is_in("-v -V", word) {
-                return DATA;
-            }
-            let values = usize::from(is_in(LAUNCHER_OPTIONS, word));
-            rest = later.get(values..).unwrap_or_default();
-        }
-        if rest.is_empty() {
-            return DATA;
-        }
-        words = rest;
-    }
-    let Some((name, arguments)) = words
-        .split_first()
-        .map(|(first, rest)| (name_of(first), rest))
-    else {
+fn program(words: &[String], depth: usize) -> Prints {
+    let Some((first, arguments)) = words.split_first() else {
         return Prints::default();
     };
-    let has = |list: &str| arguments.iter().any(|word| is_in(list, word));
-    let reads = |&(programs, subcommands): &(&str, &str)| {
-        let is_option_value = |at: usize| at > 0 && is_in(GLOBAL_OPTIONS, &arguments[at - 1]);
-        let leading = (0..arguments.len()).filter(|&at| {
-            !is_option_value(at)
-                && !arguments[at].starts_with("--")
-                && !arguments[at].starts_with('+')
-                && !is_in("-C -c -n -R -m -P", &arguments[at])
-        });
-        is_in(programs, &name)
-            && leading
-                .take(if is_in("gh glab uv docker podman aws gcloud az", &name) {
-                    3
-                } else {
-                    1
-                })
-                .any(|at| is_in(subcommands, &arguments[at]))
+    let name = base_name(first);
+    let row = catalog::find(name);
+    let own = own_output(name, row, arguments);
+    let inner = match depth < MOST_NESTING {
+        true => catalog::all_inner(row, arguments),
+        false => Vec::new(),
     };
-    // What a shell's `-c` or find's `-exec` runs.
-    let inner = arguments.iter().position(|word| match &*name {
-        "find" => is_in("-exec -execdir", word),
-        _ => {
-            is_in(SHELLS, &name)
-                && word.starts_with('-')
-                && !word.starts_with("--")
-                && word.ends_with('c')
-        }
-    });
-    let inner = inner.filter(|_| depth < 4).map(|at| &arguments[at + 1..]);
-    match inner {
-        _ if is_in(SILENT, &name)
-            || is_in(ECHOES, &name)
-            || (name == "sed" && arguments.iter().any(|word| word.starts_with("-i"))) =>
-        {
+    let prints = |inner: &Inner<'_, String>| match inner {
+        Inner::Command(words) => program(words, depth + 1),
+        Inner::Script(words) | Inner::Helper(words) => script(&words.join(" "), depth + 1),
+    };
+    let within: Prints = inner.iter().map(prints).collect();
+    match row.role {
+        // Without a command, these print what they know, as `env` and `command -v` do.
+        Role::Launcher(_) | Role::Env | Role::Xargs if inner.is_empty() => DATA,
+        Role::Launcher(_) | Role::Env | Role::Xargs | Role::Shell if !inner.is_empty() => within,
+        Role::Find | Role::Fd => Prints {
+            data: true,
+            ..within
+        },
+        // A runner such as `uv run` may log beside the data that its command prints.
+        _ if matches!(inner[..], [Inner::Command(_)]) => Prints {
+            data: own.data || within.data,
+            ..own
+        },
+        _ => own,
+    }
+}
+
+/// Tells what a program prints, apart from any command that it runs.
+fn own_output(name: &str, row: &Program, arguments: &[String]) -> Prints {
+    let has = |list: &[&str]| arguments.iter().any(|word| list.contains(&word.as_str()));
+    let has_data_subcommand = || {
+        // The word after a long subcommand often says what it does, as in `docker exec app ls`.
+        let is_long = row.levels > 1;
+        let positions = catalog::subcommand_positions(row, arguments, row.levels + 1);
+        let words: Vec<&str> = positions.iter().map(|&at| arguments[at].as_str()).collect();
+        let is_grouped = words
+            .first()
+            .is_some_and(|first| row.groups.contains(first));
+        let mut words = words
+            .iter()
+            .take(row.levels + usize::from(is_long || is_grouped));
+        words.any(|word| row.data_subcommands.contains(word))
+    };
+    match row.output {
+        Output::Nothing => Prints::default(),
+        _ if row.role == Role::Sed && arguments.iter().any(|word| word.starts_with("-i")) => {
             Prints::default()
         }
-        Some(inner) if name == "find" => Prints {
-            data: true,
-            ..program(inner, depth + 1)
-        },
-        Some([text, ..]) => script(text, depth + 1),
-        _ if name == "tail" && has("-f -F --follow") => LOG,
-        _ if name == "gh" && has("--log --log-failed") => Prints {
+        _ if name == "tail" && has(&["-f", "-F", "--follow"]) => LOG,
+        _ if name == "gh" && has(&["--log", "--log-failed"]) => Prints {
             data: true,
             log: true,
         },
-        _ if is_in(READERS, &name)
-            || has("--help --version --json")
-            || READING_SUBCOMMANDS.iter().any(reads) =>
+        Output::Data => DATA,
+        _ if has(&["--help", "--version", "--json"])
+            || has(row.data_arguments)
+            || has_data_subcommand() =>
         {
             DATA
         }
-        _ => LOG,
+        Output::Log => LOG,
     }
 }

@@ -13,6 +13,7 @@ mod kind;
 mod lines;
 mod log;
 mod pool;
+mod programs;
 mod render;
 mod shape;
 mod signal;
@@ -23,9 +24,10 @@ mod tools;
 
 pub use json::MOST_SELECTABLE_BYTES;
 use json::Outline;
-pub use kind::Kind;
+pub use kind::OutputKind;
 use lines::Splitter;
 use pool::Pool;
+pub use programs::programs_of;
 pub use tools::Knowledge;
 
 /// The most bytes that one character takes in UTF-8.
@@ -59,8 +61,8 @@ impl Default for Limits {
 /// What is known of the output before it is read.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    pub kind: Kind,
-    /// Only to recognise tools by.
+    pub kind: OutputKind,
+    /// The whole command serves only to recognise tools.
     pub command: &'a str,
     pub exit_code: Option<i32>,
     /// Nothing but the size limit applies.
@@ -73,7 +75,7 @@ pub struct Options<'a> {
 
 impl Options<'_> {
     fn is_log(&self) -> bool {
-        self.kind != Kind::Data && !self.raw
+        self.kind != OutputKind::Data && !self.raw
     }
 
     fn budget(&self) -> usize {
@@ -130,7 +132,7 @@ impl<'a> Viewer<'a> {
             }
             bytes = later;
             if self.outline.is_plausible() {
-                self.options.kind = Kind::Data;
+                self.options.kind = OutputKind::Data;
             }
             self.stream();
         }
@@ -151,10 +153,10 @@ impl<'a> Viewer<'a> {
         // JSON is data, whatever printed it.
         let json = self.outline.describe();
         if json.is_some() && self.stream.is_none() {
-            self.options.kind = Kind::Data;
+            self.options.kind = OutputKind::Data;
         }
         let options = self.options;
-        let is_exact = options.kind != Kind::Log || options.raw;
+        let is_exact = options.kind != OutputKind::Log || options.raw;
         let whole = self.stream.is_none().then(|| self.whole.clone());
         let fits = |bytes: &Vec<u8>| {
             let text = String::from_utf8_lossy(bytes);

@@ -13,6 +13,7 @@ mod carried;
 mod field_reports;
 mod generator;
 mod indirect;
+mod launchers;
 mod limits;
 mod ordinary_work;
 mod settings;

@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["store"],
     &["policy", "view"],
     &["sandbox"],
+    &["catalog"],
     &["syntax"],
     &["os"],
 ];

@@ -16,7 +16,7 @@ use crate::policy::Permit;
 use crate::sandbox::Grant;
 use crate::store::{Confined, Quota, State, Status, StepStatus, Store};
 use crate::supervisor::process::Input;
-use crate::view::Kind;
+use crate::view::OutputKind;
 
 /// Of those that a step changes into, for its status.
 const MOST_DIRECTORIES: usize = 4;
@@ -55,7 +55,7 @@ pub struct Plan {
 pub struct PlannedStep {
     pub id: String,
     pub summary: String,
-    pub kind: Kind,
+    pub kind: OutputKind,
     pub permit: Permit,
     pub timeout: Option<Duration>,
     pub precedence: Precedence,

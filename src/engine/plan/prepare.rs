@@ -13,7 +13,7 @@ use crate::policy::{Action, Declared, Policy, Proposal, Remembered, Verdict};
 use crate::store::mask::Secrets;
 use crate::store::summarize;
 use crate::supervisor::process::Input;
-use crate::view::Kind;
+use crate::view::OutputKind;
 
 /// Judges every step, and gives a plan only if the whole call may run.
 pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
@@ -87,8 +87,8 @@ fn admitted_step(step: JudgedStep, secrets: &Secrets) -> Result<PlannedStep, Pla
         id: step.id,
         summary: summarize(&secrets.mask(&step.command)),
         kind: match permit.script() {
-            Some(script) => Kind::of_script(&script.text),
-            None => Kind::of_program(permit.argv().unwrap_or_default()),
+            Some(script) => OutputKind::of_script(&script.text),
+            None => OutputKind::of_program(permit.argv().unwrap_or_default()),
         },
         permit,
         timeout: step.timeout,

@@ -4,7 +4,7 @@ use super::phrases;
 use crate::engine::{Error, Job};
 use crate::store::archive::Position;
 use crate::store::{State, StepStatus};
-use crate::view::{Kind, Limits, View};
+use crate::view::{Limits, OutputKind, View};
 
 /// Room for a cut marker and a line or two.
 const LEAST_ROOM: usize = 256;
@@ -46,7 +46,7 @@ impl Job<'_> {
             };
             // A log's size says little about its view's, and what it does not need goes to the rest.
             let mut alone = None;
-            if step.kind == Kind::Log && !status.raw && unseen_bytes > LEAST_ROOM {
+            if step.kind == OutputKind::Log && !status.raw && unseen_bytes > LEAST_ROOM {
                 let reader = self.part_reader(index)?;
                 let view = self.view(&reader, cursors[index], step, false, limits)?;
                 alone = Some((view, reader.end()));

@@ -2,32 +2,24 @@
 
 use super::built_in::{self, BuiltIn};
 use super::options::Options;
-use super::programs::{self, Kind, Program};
 use super::value::Value;
 use super::{Judge, hazards};
-use crate::sandbox::git_setting_runs_code;
+use crate::catalog::{self, GitKey, Names, Program, Role};
 
 /// Global options that name the directory to work in.
-const DIRECTORY_OPTIONS: &str =
-    "-C --git-dir --work-tree --directory --project --prefix --cwd --dir --manifest-path";
+#[rustfmt::skip]
+const DIRECTORY_OPTIONS: Names = &[
+    "-C", "--git-dir", "--work-tree", "--directory", "--project", "--prefix", "--cwd", "--dir",
+    "--manifest-path",
+];
 /// Global options that can make a program run anything.
-const CONFIGURING_OPTIONS: &str =
-    "--config --config-env --config-file --userconfig --exec-path --file -f";
-/// Keys of `git -c` that run nothing.
-const PLAIN_GIT_KEYS: [&str; 9] = [
-    "user.",
-    "color.",
-    "advice.",
-    "log.",
-    "init.defaultbranch",
-    "core.quotepath",
-    "core.autocrlf",
-    "commit.gpgsign",
-    "pull.",
+#[rustfmt::skip]
+const CONFIGURING_OPTIONS: Names = &[
+    "--config", "--config-env", "--config-file", "--userconfig", "--exec-path", "--file", "-f",
 ];
 
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct ProgramCall<'a> {
     /// The program, then its arguments.
     pub values: &'a [Value],
     pub part: &'a str,
@@ -36,7 +28,7 @@ pub struct Call<'a> {
 }
 
 /// A call whose program is known.
-pub struct Named<'a> {
+pub struct KnownCall<'a> {
     pub name: &'a str,
     pub program: &'static Program,
     pub arguments: &'a [Value],
@@ -45,7 +37,7 @@ pub struct Named<'a> {
     pub part: &'a str,
 }
 
-impl Named<'_> {
+impl KnownCall<'_> {
     pub fn subcommand(&self) -> &str {
         self.plain
             .first()
@@ -71,7 +63,7 @@ pub struct Insight {
 }
 
 impl Judge<'_> {
-    pub(super) fn call(&mut self, call: Call<'_>) {
+    pub(super) fn call(&mut self, call: ProgramCall<'_>) {
         let Some((first, arguments)) = call.values.split_first() else {
             return;
         };
@@ -79,15 +71,20 @@ impl Judge<'_> {
             return self.unseen(&built_in::UNKNOWN_PROGRAM, call.part);
         };
         let name = &*self.policy.settings.family.program_name(spelled);
-        let program = programs::find(name);
-        let has_subcommands = matches!(program.kind, Kind::Subcommands | Kind::Git | Kind::Oarlock);
-        let has_toolchain = name == "cargo"
+        if let Some((program, subcommand)) = catalog::undashed(name) {
+            let words = [program, subcommand].map(Value::known).into_iter();
+            let values: Vec<Value> = words.chain(arguments.iter().cloned()).collect();
+            self.runner(&values, call.part);
+        }
+        let program = catalog::find(name);
+        let has_subcommands = matches!(program.role, Role::Subcommands | Role::Git | Role::Oarlock);
+        let has_toolchain = program.takes_toolchain
             && arguments
                 .first()
                 .is_some_and(|first| first.start().starts_with('+'));
         let global = has_subcommands
             .then(|| Options::leading(&arguments[usize::from(has_toolchain)..], program.valued));
-        let named = Named {
+        let named = KnownCall {
             name,
             program,
             arguments,
@@ -101,7 +98,7 @@ impl Judge<'_> {
             .is_some_and(|options| self.check_global_options(&named, options));
         let mut insight = self.look_inside(&named);
         self.is_tampered =
-            was_tampered || (self.is_tampered && matches!(program.kind, Kind::Eval | Kind::Alias));
+            was_tampered || (self.is_tampered && matches!(program.role, Role::Eval | Role::Alias));
         insight.has_doubtful_options = has_doubtful_options;
         insight.is_transparent |= !call.is_launched
             && first.text().and_then(|name| self.functions.get(name)) == Some(&true);
@@ -115,18 +112,43 @@ impl Judge<'_> {
         self.survey_call(first, &named);
         self.rule_on(&named, &insight, was_tampered);
 
-        match program.kind {
+        match program.role {
             // `CD` is never the shell's own, even where it finds a program.
-            Kind::ChangeDirectory if spelled.ends_with(name) => {
+            Role::ChangeDirectory if spelled.ends_with(name) => {
                 self.change_directory(name, arguments)
             }
-            Kind::Downloader => self.downloads += 1,
+            Role::Downloader => self.downloads += 1,
             _ => {}
         }
     }
 
+    /// A shell that the catalog does not read as one could be any program, so it is ruled on as
+    /// `SHELL -c TEXT`. Only one from the workspace also needs to be allowed.
+    pub(super) fn rule_on_foreign_shell(&mut self, text: &str) {
+        let shell = self.proposal.shell;
+        let name = &*self
+            .policy
+            .settings
+            .family
+            .program_name(super::base_name(shell));
+        let arguments = &["-c", text].map(Value::known);
+        let named = KnownCall {
+            name,
+            program: catalog::find(name),
+            arguments,
+            plain: arguments,
+            part: &format!("{name} -c {text}"),
+        };
+        let insight = Insight {
+            is_transparent: !shell.starts_with(self.proposal.workspace),
+            built_in: hazards::find(self, &named),
+            ..Insight::default()
+        };
+        self.rule_on(&named, &insight, false);
+    }
+
     /// True if an allow rule for the subcommand should not vouch for them.
-    fn check_global_options(&mut self, named: &Named<'_>, options: &Options<'_>) -> bool {
+    fn check_global_options(&mut self, named: &KnownCall<'_>, options: &Options<'_>) -> bool {
         let mut is_doubtful = options.is_uncertain || options.has(CONFIGURING_OPTIONS);
         if !self.policy.rules.is_empty() {
             let is_outside = |directory: &Value| {
@@ -136,21 +158,22 @@ impl Judge<'_> {
             };
             is_doubtful |= options.values(DIRECTORY_OPTIONS).any(is_outside);
         }
-        if named.program.kind != Kind::Git {
+        if named.program.role != Role::Git {
             return is_doubtful;
         }
-        for setting in options.values("-c --config-env") {
+        for setting in options.values(&["-c", "--config-env"]) {
             let key = setting.start().split('=').next().unwrap_or_default();
             let (value, key) = (setting.after(key.len() + 1), key.to_ascii_lowercase());
+            let effect = GitKey::of(&key, value.start());
             if key.starts_with("alias.") {
                 self.flag(&built_in::UNKNOWN_PROGRAM, named.part);
-            } else if git_setting_runs_code(&key, value.start()) {
+            } else if effect == GitKey::RunsCode {
                 let transport = value.start().starts_with("ext::").then_some("ext::".len());
                 self.command_setting(&value.after(transport.unwrap_or(0)));
                 // `cat` is harmless as a command, but not as the name of a directory of hooks.
                 is_doubtful |= self.is_tampered || key.ends_with("path") || key.ends_with("dir");
             } else {
-                is_doubtful |= !PLAIN_GIT_KEYS.iter().any(|plain| key.starts_with(plain));
+                is_doubtful |= effect != GitKey::Cosmetic;
             }
         }
         is_doubtful

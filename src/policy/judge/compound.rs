@@ -1,6 +1,5 @@
 //! Groups, branches, loops, functions and `[[ … ]]`.
 
-use super::programs::lists;
 use super::value::Value;
 use super::{Judge, built_in};
 use crate::syntax::{Command, Form, Link, Pipeline, Word};
@@ -107,7 +106,9 @@ impl Judge<'_> {
                 Some("-v") => after
                     .into_iter()
                     .for_each(|name| self.evaluate_name(name, part)),
-                Some(operator) if lists("-eq -ne -lt -le -gt -ge", operator) => {
+                Some(operator)
+                    if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") =>
+                {
                     before
                         .into_iter()
                         .chain(after)

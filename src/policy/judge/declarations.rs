@@ -1,9 +1,9 @@
 //! Builtins that assign or evaluate variables named in their arguments.
 
 use super::options::Options;
-use super::programs::{self, Kind};
 use super::value::Value;
 use super::{Judge, built_in};
+use crate::catalog::{self, Role};
 use crate::syntax::{Part, Word};
 
 impl Judge<'_> {
@@ -21,8 +21,8 @@ impl Judge<'_> {
         else {
             return;
         };
-        let program = programs::find(&name);
-        if !matches!(program.kind, Kind::Declare | Kind::NamesVariables) {
+        let program = catalog::find(&name);
+        if !matches!(program.role, Role::Declare | Role::NamesVariables) {
             return;
         }
         let values: Vec<Value> = operands
@@ -32,7 +32,7 @@ impl Judge<'_> {
         let options = Options::leading(&values, program.valued);
         let rest = &operands[operands.len() - options.rest.len()..];
         match &*name {
-            _ if program.kind == Kind::Declare => rest
+            _ if program.role == Role::Declare => rest
                 .iter()
                 .for_each(|word| self.declare(word, &options, name == "export", part)),
             "let" => operands
@@ -51,10 +51,10 @@ impl Judge<'_> {
                     .filter(|pair| pair[0].literal().as_deref() == Some("-v"));
                 named.for_each(|pair| self.evaluate_name(&pair[1], part));
             }
-            "fc" if !options.has("-l") => self.flag(&built_in::UNSEEN_SCRIPT, part),
-            "zstyle" if options.has("-e") => self.flag(&built_in::UNSEEN_SCRIPT, part),
+            "fc" if !options.has(&["-l"]) => self.flag(&built_in::UNSEEN_SCRIPT, part),
+            "zstyle" if options.has(&["-e"]) => self.flag(&built_in::UNSEEN_SCRIPT, part),
             "print"
-                if options.has("-P")
+                if options.has(&["-P"])
                     && values
                         .iter()
                         .any(|value| value.text().is_none_or(|text| text.contains(['$', '`']))) =>
@@ -62,20 +62,21 @@ impl Judge<'_> {
                 self.flag(&built_in::CODE_IN_VARIABLE, part)
             }
             "hash"
-                if options.has("-p") || values.iter().any(|value| value.start().contains('=')) =>
+                if options.has(&["-p"])
+                    || values.iter().any(|value| value.start().contains('=')) =>
             {
                 self.flag(&built_in::UNKNOWN_PROGRAM, part)
             }
-            "compgen" | "complete" if options.has("-C -W -F") => {
+            "compgen" | "complete" if options.has(&["-C", "-W", "-F"]) => {
                 self.flag(&built_in::UNSEEN_SCRIPT, part)
             }
-            "mapfile" | "readarray" if options.has("-C") => {
+            "mapfile" | "readarray" if options.has(&["-C"]) => {
                 self.flag(&built_in::UNSEEN_SCRIPT, part)
             }
             "read" | "mapfile" | "readarray" => options
                 .rest
                 .iter()
-                .chain(options.values("-a"))
+                .chain(options.values(&["-a"]))
                 .for_each(|name| self.fill(name, part)),
             "getopts" => options
                 .rest
@@ -84,7 +85,7 @@ impl Judge<'_> {
                 .take(1)
                 .for_each(|name| self.fill(name, part)),
             "printf" | "wait" => options
-                .values("-v -p")
+                .values(&["-v", "-p"])
                 .for_each(|name| self.fill(name, part)),
             _ => {}
         }
@@ -126,14 +127,15 @@ impl Judge<'_> {
         let (name, subscript) = target.split_once('[').unwrap_or((target, ""));
         let name = name.trim_end_matches('+');
         self.evaluate_subscript(subscript, part);
-        if options.has("-A") {
+        if options.has(&["-A"]) {
             self.scope.associative.insert(name.to_owned());
         }
-        if options.has("-i -n") {
+        if options.has(&["-i", "-n"]) {
             self.evaluate_variable(name, part);
         }
-        self.is_tampered |= options.has("-n");
-        self.scope.has_indirection |= options.has("-n -l -u -c -i -L -R -Z")
+        self.is_tampered |= options.has(&["-n"]);
+        self.scope.has_indirection |= options
+            .has(&["-n", "-l", "-u", "-c", "-i", "-L", "-R", "-Z"])
             || (value.text() == Some(target) && !self.scope.is_assigned(name));
         if value.text() == Some(target) {
             return self.name_variable(name);

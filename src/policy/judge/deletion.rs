@@ -5,19 +5,27 @@ use std::path::Path;
 use super::Judge;
 use super::built_in::{self, BuiltIn};
 use super::options::Options;
-use super::programs::lists;
 use super::value::{MOST_WORDS, Value};
+use crate::catalog::Names;
 use crate::policy::paths;
 
-const SYSTEM_DIRECTORIES: &str = "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib /var /var/lib /Users /System /Applications /Library /private /private/etc /private/var";
+#[rustfmt::skip]
+const SYSTEM_DIRECTORIES: Names = &[
+    "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/opt", "/root", "/sbin", "/srv",
+    "/usr", "/usr/bin", "/usr/lib", "/var", "/var/lib", "/Users", "/System", "/Applications",
+    "/Library", "/private", "/private/etc", "/private/var",
+];
 /// Globs that leave nothing, or nothing visible, in a directory.
-const EVERYTHING: &str = "* ** .* .[!.]* .[^.]* .??* ?*";
+const EVERYTHING: Names = &["*", "**", ".*", ".[!.]*", ".[^.]*", ".??*", "?*"];
 /// Words of a `find` expression that narrow nothing down.
-const UNSELECTIVE: &str = "-delete -depth -mindepth -maxdepth -xdev -mount -print -type -print0";
+#[rustfmt::skip]
+const UNSELECTIVE: Names = &[
+    "-delete", "-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-print", "-type", "-print0",
+];
 
 impl Judge<'_> {
     pub(super) fn removal(&self, arguments: &[Value]) -> Option<&'static BuiltIn> {
-        let options = Options::anywhere(arguments, "");
+        let options = Options::anywhere(arguments, &[]);
         let may_be_flag = |operand: &&Value| {
             operand.text().is_none()
                 && operand
@@ -25,7 +33,7 @@ impl Judge<'_> {
                     .is_some_and(|text| text.starts_with('-') && text.contains(['r', 'R']))
         };
         let is_recursive =
-            options.has("-r -R --recursive") || options.operands.iter().any(may_be_flag);
+            options.has(&["-r", "-R", "--recursive"]) || options.operands.iter().any(may_be_flag);
         let rules = options
             .operands
             .iter()
@@ -38,7 +46,7 @@ impl Judge<'_> {
         let is_option = |value: &&Value| value.start().starts_with(['-', '(', '!']);
         let arguments = &arguments[arguments
             .iter()
-            .take_while(|value| lists("-H -L -P", value.start()))
+            .take_while(|value| matches!(value.start(), "-H" | "-L" | "-P"))
             .count()..];
         let (roots, expression) = arguments.split_at(
             arguments
@@ -50,7 +58,7 @@ impl Judge<'_> {
             .iter()
             .any(|word| word.text() == Some("-delete") || word.program() == Some("rm"));
         let tests = expression
-            .split(|word| lists("-exec -execdir", word.start()))
+            .split(|word| matches!(word.start(), "-exec" | "-execdir"))
             .next()
             .unwrap_or_default();
         let value_of = |name: &str| {
@@ -60,7 +68,7 @@ impl Judge<'_> {
         let name = value_of("-name");
         let narrows = |word: &Value| match word.start() {
             "-name" => !matches!(name, Some("*" | ".git")),
-            option => !lists(UNSELECTIVE, option),
+            option => !UNSELECTIVE.contains(&option),
         };
         let is_narrow = tests.iter().filter(is_option).any(narrows)
             || tests
@@ -68,7 +76,7 @@ impl Judge<'_> {
                 .filter(|word| word.text() == Some("-name"))
                 .count()
                 > 1
-            || value_of("-type").is_some_and(|kind| lists("l p s", kind));
+            || value_of("-type").is_some_and(|kind| matches!(kind, "l" | "p" | "s"));
         if !deletes || is_narrow {
             return None;
         }
@@ -120,7 +128,7 @@ impl Judge<'_> {
                 .map_or(0, |at| at + 1),
         );
         let targets = match name {
-            _ if has_glob && lists(EVERYTHING, name.trim_end_matches('/')) => {
+            _ if has_glob && EVERYTHING.contains(&name.trim_end_matches('/')) => {
                 self.directories.resolve(parent).known
             }
             _ if has_glob && name.contains('*') => {
@@ -133,7 +141,7 @@ impl Judge<'_> {
                     .chain([&repository])
                     .flat_map(|path| path.ancestors());
                 precious
-                    .chain(SYSTEM_DIRECTORIES.split(' ').map(Path::new))
+                    .chain(SYSTEM_DIRECTORIES.iter().copied().map(Path::new))
                     .filter(|path| parents.iter().any(|parent| path.parent() == Some(parent)))
                     .filter(|path| glob_takes(name.trim_end_matches('/'), path))
                     .map(Path::to_owned)
@@ -159,7 +167,7 @@ impl Judge<'_> {
             }
             let is_repository = (target.ends_with(".git") || target.ends_with(".git/objects"))
                 && target.starts_with(workspace);
-            let is_system = lists(SYSTEM_DIRECTORIES, &target.to_string_lossy());
+            let is_system = SYSTEM_DIRECTORIES.contains(&&*target.to_string_lossy());
             (workspace.starts_with(target) || is_repository || is_system)
                 .then_some(&built_in::DELETE_WORKSPACE)
         };

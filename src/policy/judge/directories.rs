@@ -91,7 +91,7 @@ impl Judge<'_> {
 
     /// Goes where `cd`, `pushd` or `popd` does if it succeeds.
     pub(super) fn change_directory(&mut self, name: &str, arguments: &[Value]) {
-        let target = Options::leading(arguments, "").rest.first();
+        let target = Options::leading(arguments, &[]).rest.first();
         let vanishes =
             target.is_none_or(|target| target.likely() == Some("") && !target.is_one_word);
         self.directories = match (target, self.home()) {

@@ -2,31 +2,38 @@
 
 use super::Judge;
 use super::built_in::{self, BuiltIn};
-use super::call::Named;
+use super::call::KnownCall;
 use super::options::Options;
-use super::programs::{Kind, lists};
 use super::value::{MOST_WORDS, Value};
+use crate::catalog::{Hazard, Names, Role};
 use crate::policy::paths;
 
 /// Subcommands of ours that run nothing and change no permission.
-const OWN_READ_ONLY: &str =
-    "ps logs kill expand check policy audit stats doctor compress completions help";
+#[rustfmt::skip]
+const OWN_READ_ONLY: Names = &[
+    "ps", "logs", "kill", "expand", "check", "policy", "audit", "stats", "doctor", "compress",
+    "completions", "help",
+];
 
-pub fn find(judge: &Judge<'_>, named: &Named<'_>) -> Option<&'static BuiltIn> {
+pub fn find(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
     let is_help = |value: &Value| matches!(value.text(), Some("--help" | "--version"));
     if matches!(named.arguments, [only] if is_help(only)) {
         return None;
     }
-    match named.program.kind {
-        Kind::Remove => judge.removal(named.arguments),
-        Kind::Find => judge.removal_by_find(named.arguments),
-        Kind::Dd => dd(judge, named.arguments),
-        Kind::Overwrite => overwrite(judge, named),
-        Kind::Git => git(judge, named),
-        Kind::Subcommands => subcommand(named),
-        Kind::Interpreter => python_upload(named.arguments),
-        Kind::Oarlock => oarlock(named),
-        _ => named.program.hazard,
+    match named.program.role {
+        Role::Remove => judge.removal(named.arguments),
+        Role::Find => judge.removal_by_find(named.arguments),
+        Role::Dd => dd(judge, named.arguments),
+        Role::Overwrite => overwrite(judge, named),
+        Role::Git => git(judge, named),
+        Role::Subcommands => subcommand(named),
+        Role::Interpreter => python_upload(named.arguments),
+        Role::Oarlock => oarlock(named),
+        _ => named.program.hazard.map(|hazard| match hazard {
+            Hazard::ChangesUser => &built_in::SUDO,
+            Hazard::FormatsDisk => &built_in::FORMAT_DISK,
+            Hazard::ShutsDown => &built_in::SHUTDOWN,
+        }),
     }
 }
 
@@ -54,8 +61,8 @@ fn dd(judge: &Judge<'_>, arguments: &[Value]) -> Option<&'static BuiltIn> {
     outputs.any(is_device).then_some(&built_in::WRITE_DEVICE)
 }
 
-fn overwrite(judge: &Judge<'_>, named: &Named<'_>) -> Option<&'static BuiltIn> {
-    let operands = Options::anywhere(named.arguments, "").operands;
+fn overwrite(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
+    let operands = Options::anywhere(named.arguments, &[]).operands;
     let sources = if named.name == "cp" {
         operands.len().saturating_sub(1)
     } else {
@@ -83,10 +90,10 @@ fn likely_words(arguments: &[Value]) -> Vec<Value> {
     arguments.iter().flat_map(words).collect()
 }
 
-fn git(judge: &Judge<'_>, named: &Named<'_>) -> Option<&'static BuiltIn> {
-    if !lists(
-        "push reset clean restore checkout switch",
+fn git(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
+    if !matches!(
         named.subcommand(),
+        "push" | "reset" | "clean" | "restore" | "checkout" | "switch"
     ) {
         return None;
     }
@@ -94,16 +101,15 @@ fn git(judge: &Judge<'_>, named: &Named<'_>) -> Option<&'static BuiltIn> {
     let options = |valued| Options::anywhere(&arguments, valued);
     let names_everything = |options: &Options<'_>| {
         let is_everything = |path: &str| {
-            lists(
-                ". * ./* : :/ :/* :/. .. ../..",
-                path.strip_suffix('/').unwrap_or(path),
-            ) || (path.contains('/')
-                && judge
-                    .directories
-                    .resolve(path)
-                    .known
-                    .iter()
-                    .any(|real| real == judge.proposal.workspace))
+            [".", "*", "./*", ":", ":/", ":/*", ":/.", "..", "../.."]
+                .contains(&path.strip_suffix('/').unwrap_or(path))
+                || (path.contains('/')
+                    && judge
+                        .directories
+                        .resolve(path)
+                        .known
+                        .iter()
+                        .any(|real| real == judge.proposal.workspace))
         };
         options
             .operands
@@ -113,44 +119,60 @@ fn git(judge: &Judge<'_>, named: &Named<'_>) -> Option<&'static BuiltIn> {
     };
     let discards = match named.subcommand() {
         "push" => {
-            let options = options("-o --push-option --repo");
-            let is_forced = options
-                .has("-f -d --force --force-with-lease --mirror --delete --prune")
-                || options
-                    .operands
-                    .iter()
-                    .any(|refspec| refspec.start().starts_with(['+', ':']));
-            return (is_forced && !options.has("-n --dry-run")).then_some(&built_in::FORCE_PUSH);
+            let options = options(&["-o", "--push-option", "--repo"]);
+            let is_forced = options.has(&[
+                "-f",
+                "-d",
+                "--force",
+                "--force-with-lease",
+                "--mirror",
+                "--delete",
+                "--prune",
+            ]) || options
+                .operands
+                .iter()
+                .any(|refspec| refspec.start().starts_with(['+', ':']));
+            return (is_forced && !options.has(&["-n", "--dry-run"]))
+                .then_some(&built_in::FORCE_PUSH);
         }
-        "reset" => options("").has("--hard"),
-        "clean" => Some(options("-e --exclude"))
-            .is_some_and(|options| options.has("-f --force") && !options.has("-n --dry-run")),
+        "reset" => options(&[]).has(&["--hard"]),
+        "clean" => Some(options(&["-e", "--exclude"])).is_some_and(|options| {
+            options.has(&["-f", "--force"]) && !options.has(&["-n", "--dry-run"])
+        }),
         "restore" => {
-            let options = options("-s --source");
+            let options = options(&["-s", "--source"]);
             names_everything(&options)
-                && (options.has("-W --worktree") || !options.has("-S --staged"))
+                && (options.has(&["-W", "--worktree"]) || !options.has(&["-S", "--staged"]))
         }
-        "checkout" => Some(options("-b -B"))
-            .is_some_and(|options| names_everything(&options) || options.has("-f --force")),
-        "switch" => options("-c -C").has("-f --force --discard-changes"),
+        "checkout" => Some(options(&["-b", "-B"]))
+            .is_some_and(|options| names_everything(&options) || options.has(&["-f", "--force"])),
+        "switch" => options(&["-c", "-C"]).has(&["-f", "--force", "--discard-changes"]),
         _ => false,
     };
     discards.then_some(&built_in::DISCARD_CHANGES)
 }
 
-fn subcommand(named: &Named<'_>) -> Option<&'static BuiltIn> {
-    if lists("systemctl loginctl init telinit", named.name) {
-        let is_target =
-            |unit: &Value| lists("poweroff.target reboot.target halt.target", unit.start());
+fn subcommand(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
+    if matches!(named.name, "systemctl" | "loginctl" | "init" | "telinit") {
+        let is_target = |unit: &Value| {
+            matches!(
+                unit.start(),
+                "poweroff.target" | "reboot.target" | "halt.target"
+            )
+        };
         let starts_target =
-            lists("start isolate", named.subcommand()) && named.plain.iter().any(is_target);
-        return (starts_target || lists("poweroff reboot halt kexec 0 6", named.subcommand()))
-            .then_some(&built_in::SHUTDOWN);
+            matches!(named.subcommand(), "start" | "isolate") && named.plain.iter().any(is_target);
+        return (starts_target
+            || matches!(
+                named.subcommand(),
+                "poweroff" | "reboot" | "halt" | "kexec" | "0" | "6"
+            ))
+        .then_some(&built_in::SHUTDOWN);
     }
-    let publishes = |word: &str| lists(named.program.publishes, word);
+    let publishes = |word: &str| named.program.publishes.contains(&word);
     // These take several goals, or a second word: `mvn clean deploy`, `yarn npm publish`.
-    let takes_more =
-        lists("mvn mvnw gradle gradlew", named.name) || lists("npm image", named.subcommand());
+    let takes_more = matches!(named.name, "mvn" | "mvnw" | "gradle" | "gradlew")
+        || matches!(named.subcommand(), "npm" | "image");
     let is_publishing = publishes(named.subcommand())
         || (publishes("push") && named.plain.iter().any(|word| word.text() == Some("--push")))
         || (takes_more && named.plain.iter().filter_map(Value::text).any(publishes));
@@ -170,36 +192,44 @@ fn python_upload(arguments: &[Value]) -> Option<&'static BuiltIn> {
         .skip_while(|word| word.starts_with('-'));
     (words
         .next()
-        .is_some_and(|first| lists("twine setup.py poetry flit hatch", first))
-        && words.any(|word| lists("upload publish", word)))
+        .is_some_and(|first| matches!(first, "twine" | "setup.py" | "poetry" | "flit" | "hatch"))
+        && words.any(|word| matches!(word, "upload" | "publish")))
     .then_some(&built_in::PUBLISH)
 }
 
-fn oarlock(named: &Named<'_>) -> Option<&'static BuiltIn> {
+fn oarlock(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
     if named
         .plain
         .first()
         .and_then(Value::text)
-        .is_some_and(|name| lists(OWN_READ_ONLY, name))
+        .is_some_and(|name| OWN_READ_ONLY.contains(&name))
     {
         return Some(&built_in::OWN_JOBS);
     }
     let options = Options::anywhere(named.arguments, named.program.valued);
-    let loosens = options
-        .has("--config --profile --policy-dir --policies --hidden --workspace --project --token --approval")
-        || named
-            .arguments
-            .iter()
-            .any(|argument| argument.text() == Some("--tool"))
+    let loosens = options.has(&[
+        "--config",
+        "--profile",
+        "--policy-dir",
+        "--policies",
+        "--hidden",
+        "--workspace",
+        "--project",
+        "--token",
+        "--approval",
+    ]) || named
+        .arguments
+        .iter()
+        .any(|argument| argument.text() == Some("--tool"))
         || options
-            .values("--sandbox")
+            .values(&["--sandbox"])
             .any(|mode| mode.text() != Some("required"))
         || options
-            .values("--network")
+            .values(&["--network"])
             .any(|mode| mode.text() != Some("off"));
     let may_approve = named.plain.first().is_some_and(|name| {
         name.text()
-            .is_none_or(|name| lists("allow approve init hook", name))
+            .is_none_or(|name| matches!(name, "allow" | "approve" | "init" | "hook"))
     });
     (loosens || may_approve).then_some(&built_in::SELF_APPROVAL)
 }

@@ -1,49 +1,28 @@
 //! Programs that start another: finds the command inside, and has it judged.
 
-use super::call::{Call, Insight, Named};
-use super::options::Options;
-use super::programs::{self, Kind, lists};
+use super::call::{Insight, KnownCall, ProgramCall};
 use super::redirects::Stdin;
 use super::value::{LONGEST_GUESS, UNKNOWN_WORD, Value};
 use super::{Judge, built_in};
+use crate::catalog::{self, Inner, Launch, Role};
 use crate::policy::{Argument, Decision};
-
-/// Options of `uv run`, `npm exec` and the like that take a value.
-const RUN_OPTIONS: &str = "-n -p -w --name --with --python --package --project --directory --extra --group --env-file --workspace --prefix";
 
 /// What a word costs to judge, besides its text.
 const WORD_BYTES: usize = 16;
 
 impl Judge<'_> {
-    pub(super) fn look_inside(&mut self, named: &Named<'_>) -> Insight {
+    pub(super) fn look_inside(&mut self, named: &KnownCall<'_>) -> Insight {
         let mut insight = Insight::default();
         let looks_through = self.policy.settings.allows_through_launchers;
         let outer = self.is_covered;
         self.is_covered |= !looks_through;
-        match named.program.kind {
-            Kind::Launcher(operands) => insight.is_transparent = self.launcher(named, operands),
-            Kind::Env => insight.is_transparent = self.env(named),
-            Kind::Xargs => insight.is_transparent = self.xargs(named),
-            Kind::Find => self.find(named),
-            Kind::Fd => self.fd(named),
-            Kind::Runner => {
-                let mut rest = Options::leading(named.arguments, named.program.valued).rest;
-                let has_operand = named.name == "chroot"
-                    || (named.name == "setarch" && rest.len() == named.arguments.len());
-                if has_operand {
-                    rest = Options::leading(rest.get(1..).unwrap_or_default(), "").rest;
-                }
-                if named.name != "jobs" || Options::leading(named.arguments, "").has("-x") {
-                    self.runner(rest, named.part);
-                }
-            }
-            Kind::Subcommands if lists(named.program.runs, named.subcommand()) => {
-                self.runner(
-                    Options::leading(named.after_subcommand(), RUN_OPTIONS).rest,
-                    named.part,
-                );
-            }
-            Kind::Git => self.git_commands(named),
+        match named.program.role {
+            Role::Launcher(_) => insight.is_transparent = self.launcher(named),
+            Role::Env => insight.is_transparent = self.env(named),
+            Role::Xargs => insight.is_transparent = self.xargs(named),
+            Role::Find => self.find(named),
+            Role::Fd => self.fd(named),
+            Role::Git => self.git_commands(named),
             _ => insight = self.look_for_scripts(named),
         }
         self.carried_commands(named);
@@ -72,7 +51,7 @@ impl Judge<'_> {
         };
         self.bytes_left = left;
         self.nested(part, |judge| {
-            judge.call(Call {
+            judge.call(ProgramCall {
                 values,
                 part,
                 is_launched: true,
@@ -81,36 +60,34 @@ impl Judge<'_> {
         !values.is_empty()
     }
 
-    fn runner(&mut self, values: &[Value], part: &str) {
+    pub(super) fn runner(&mut self, values: &[Value], part: &str) {
         self.in_subshell(|judge| judge.covered(|judge| _ = judge.launch(values, part)));
     }
 
-    fn launcher(&mut self, named: &Named<'_>, operands: usize) -> bool {
-        let options = Options::leading(named.arguments, named.program.valued);
-        if named.name == "command" && options.has("-v -V") {
+    fn launcher(&mut self, named: &KnownCall<'_>) -> bool {
+        let launch = Launch::read(named.program, named.arguments);
+        let (options, own, mut command) = (&launch.options, launch.operands, launch.command);
+        if named.name == "command" && options.has(&["-v", "-V"]) {
             return false;
         }
-        let (own, mut command) = options.rest.split_at(operands.min(options.rest.len()));
         let may_shift = options.is_uncertain || own.iter().any(|operand| !operand.is_one_word);
         // An empty operand leaves its place to the next word.
         let vanishes = own.iter().any(|operand| operand.likely() == Some(""));
         if may_shift && (vanishes || !self.trusts_data()) {
             self.unseen(&built_in::UNKNOWN_PROGRAM, named.part);
         }
-        if let [flag, script] = command
-            && matches!(flag.text(), Some("-c" | "--command"))
-        {
+        if let Some(script) = launch.script() {
             return self.script_argument(script, named.part);
         }
         if named.program.hazard.is_some() {
             command = self.take_assignments(command, named.part);
-            if options.has("-s -i --shell --login") && command.is_empty() {
+            if options.has(&["-s", "-i", "--shell", "--login"]) && command.is_empty() {
                 return self.launch(&[Value::known("sh")], named.part);
             }
         }
         options
-            .values("--output")
-            .chain(options.values("-o").filter(|_| named.name == "time"))
+            .values(&["--output"])
+            .chain(options.values(&["-o"]).filter(|_| named.name == "time"))
             .for_each(|file| self.write_target(file, named.part));
         self.launch(command, named.part) || named.name == "exec"
     }
@@ -133,14 +110,16 @@ impl Judge<'_> {
         values
     }
 
-    fn env(&mut self, named: &Named<'_>) -> bool {
-        let options = Options::leading(named.arguments, named.program.valued);
+    fn env(&mut self, named: &KnownCall<'_>) -> bool {
+        let Launch {
+            options,
+            command: rest,
+            ..
+        } = Launch::read(named.program, named.arguments);
         if options.is_uncertain {
             self.unseen(&built_in::UNKNOWN_PROGRAM, named.part);
         }
-        let rest =
-            &options.rest[usize::from(options.rest.first().and_then(Value::text) == Some("-"))..];
-        if let Some(words) = options.values("-S --split-string").next() {
+        if let Some(words) = options.values(&["-S", "--split-string"]).next() {
             let Some(words) = words
                 .text()
                 .filter(|words| !words.contains(['\\', '$', '"', '\'', '#']))
@@ -159,7 +138,7 @@ impl Judge<'_> {
         }
         let command = self.take_assignments(rest, named.part);
         self.in_subshell(|judge| {
-            if let Some(directory) = options.values("-C --chdir").last() {
+            if let Some(directory) = options.values(&["-C", "--chdir"]).last() {
                 judge.directories = judge.destinations(directory);
                 judge.is_tampered |= !judge.directories.are_within(judge.proposal.workspace);
             }
@@ -168,16 +147,16 @@ impl Judge<'_> {
         !command.is_empty()
     }
 
-    fn xargs(&mut self, named: &Named<'_>) -> bool {
-        let options = Options::leading(named.arguments, named.program.valued);
+    fn xargs(&mut self, named: &KnownCall<'_>) -> bool {
+        let options = Launch::read(named.program, named.arguments).options;
         if options.is_uncertain && !self.trusts_data() {
             self.unseen(&built_in::UNKNOWN_PROGRAM, named.part);
         }
         let given = options
-            .values("-I -i --replace")
+            .values(&["-I", "-i", "--replace"])
             .last()
             .map(|placeholder| placeholder.text().unwrap_or_default());
-        let placeholder = given.or(options.has("-i --replace").then_some("{}"));
+        let placeholder = given.or(options.has(&["-i", "--replace"]).then_some("{}"));
         let mut command = match placeholder {
             _ if options.rest.is_empty() => vec![Value::known("echo")],
             Some(placeholder) => self.substitute(options.rest, placeholder),
@@ -185,13 +164,13 @@ impl Judge<'_> {
         };
         command.extend(placeholder.is_none().then(Value::anything));
         let program = command.first().and_then(Value::program);
-        if program.is_some_and(|name| programs::find(name).kind == Kind::Remove)
+        if program.is_some_and(|name| catalog::find(name).role == Role::Remove)
             && placeholder.is_none_or(|it| options.rest.iter().any(|word| word.text() == Some(it)))
             && let Some(paths) = &self.piped_paths
         {
             command.push(Value::guessed_words(paths));
         }
-        let keeps_input = options.has("-a --arg-file");
+        let keeps_input = options.has(&["-a", "--arg-file"]);
         let outer = (!keeps_input).then(|| std::mem::replace(&mut self.stdin, Stdin::Nothing));
         self.in_subshell(|judge| _ = judge.launch(&command, named.part));
         if let Some(outer) = outer {
@@ -200,68 +179,34 @@ impl Judge<'_> {
         true
     }
 
-    fn find(&mut self, named: &Named<'_>) {
-        let mut rest = named.arguments;
-        let is_action = |value: &Value| {
-            value
-                .likely()
-                .is_some_and(|text| lists("-exec -execdir -ok -okdir", text))
-        };
-        while let Some(start) = rest.iter().position(is_action) {
-            rest = &rest[start + 1..];
-            let ends_at = |at: usize| {
-                rest[at].likely() == Some(";")
-                    || (at > 0 && rest[at].text() == Some("+") && rest[at - 1].text() == Some("{}"))
-            };
-            let end = (0..rest.len())
-                .find(|&at| ends_at(at))
-                .unwrap_or(rest.len());
-            let mut command = self.substitute(&rest[..end], "{}");
-            if rest.get(end).and_then(Value::text) == Some("+") {
-                command[end - 1] = Value::anything();
+    fn find(&mut self, named: &KnownCall<'_>) {
+        for (words, takes_many) in catalog::find_commands(named.arguments) {
+            let mut command = self.substitute(words, "{}");
+            if let Some(last) = command.last_mut().filter(|_| takes_many) {
+                *last = Value::anything();
             }
             self.in_subshell(|judge| _ = judge.launch(&command, named.part));
-            rest = &rest[end..];
         }
     }
 
-    fn fd(&mut self, named: &Named<'_>) {
-        for words in named.arguments.split(|word| word.text() == Some(";")) {
-            if let Some(start) = words.iter().position(starts_fd_command) {
-                let mut command = words[start + 1..].to_vec();
-                for placeholder in ["{}", "{/}", "{//}", "{.}", "{/.}"] {
-                    command = self.substitute(&command, placeholder);
-                }
-                command.push(Value::anything());
-                self.in_subshell(|judge| _ = judge.launch(&command, named.part));
+    fn fd(&mut self, named: &KnownCall<'_>) {
+        for words in catalog::fd_commands(named.arguments) {
+            let mut command = words.to_vec();
+            for placeholder in ["{}", "{/}", "{//}", "{.}", "{/.}"] {
+                command = self.substitute(&command, placeholder);
             }
+            command.push(Value::anything());
+            self.in_subshell(|judge| _ = judge.launch(&command, named.part));
         }
     }
 
-    fn git_commands(&mut self, named: &Named<'_>) {
-        let arguments = named.after_subcommand();
-        let inner = Options::leading(arguments, "").rest.split_first();
-        match (
-            named.subcommand(),
-            inner.and_then(|(verb, rest)| Some((verb.text()?, rest))),
-        ) {
-            ("bisect", Some(("run", command))) => _ = self.launch(command, named.part),
-            ("submodule", Some(("foreach", command))) => {
-                _ = self.joined_script(Options::leading(command, "").rest, named.part, false)
-            }
-            (subcommand, _) => {
-                let spellings = if subcommand == "rebase" {
-                    "-x --exec"
-                } else {
-                    "--upload-pack --receive-pack --extcmd --tree-filter --index-filter"
-                };
-                if lists(
-                    "rebase fetch pull push clone ls-remote difftool filter-branch",
-                    subcommand,
-                ) {
-                    for script in Options::anywhere(arguments, spellings).values(spellings) {
-                        self.script_argument(script, named.part);
-                    }
+    /// A rule for git vouches for nothing that it is told to run, and unknown text always asks.
+    fn git_commands(&mut self, named: &KnownCall<'_>) {
+        for inner in catalog::listed_inner(named.program, named.arguments) {
+            match inner {
+                Inner::Command(words) => _ = self.launch(&words, named.part),
+                Inner::Script(words) | Inner::Helper(words) => {
+                    _ = self.joined_script(&words, named.part, false)
                 }
             }
         }
@@ -285,9 +230,4 @@ impl Judge<'_> {
         };
         values.iter().map(replace).collect()
     }
-}
-
-fn starts_fd_command(word: &Value) -> bool {
-    Options::leading(std::slice::from_ref(word), "-c -d -e -E -j -S -t")
-        .has("-x -X --exec --exec-batch")
 }

@@ -1,34 +1,15 @@
 //! `shell.allowed_programs`: the list vouches for a program, never for code that the call hands it.
 
 use super::Judge;
-use super::call::Named;
+use super::call::KnownCall;
 use super::carried::carried;
 use super::options::Options;
-use super::programs::lists;
 use super::redirects::{Stdin, is_stream};
 use super::value::Value;
-
-/// Interpreters, their options that carry code, and those that take a value.
-#[rustfmt::skip]
-const INTERPRETERS: [(&str, &str, &str); 7] = [
-    ("python python2 python3", "-c -i", "-c -W -X --check-hash-based-pycs"),
-    ("node nodejs", "-e -p -i --eval --print --interactive", "-e -p -r -C --require --import --loader --input-type --conditions"),
-    ("ruby", "-e", "-e -r -I -C -E"),
-    ("perl", "-e -E", "-e -E -I -M -m -i? -F?"),
-    ("php", "-r -R -B -E -a --run", "-r -R -B -E -c -d -S -t"),
-    ("Rscript rscript", "-e", "-e"),
-    ("elixir iex scala kotlin", "-e --eval --rpc-eval", "-e -r -S"),
-];
-/// Programs with options that carry code or a command, besides those in the table of programs.
-#[rustfmt::skip]
-const CARRIERS: [(&str, &str); 3] = [
-    ("bun", "-e --eval --print"),
-    ("npx", "--call"),
-    ("fd", "-x -X --exec --exec-batch"),
-];
+use crate::catalog::{self, Interpreter};
 
 impl Judge<'_> {
-    pub(super) fn is_listed(&self, named: &Named<'_>) -> bool {
+    pub(super) fn is_listed(&self, named: &KnownCall<'_>) -> bool {
         let listed = &self.policy.settings.allowed_programs;
         let family = self.policy.settings.family;
         let is_named =
@@ -36,28 +17,27 @@ impl Judge<'_> {
         listed.iter().any(is_named)
     }
 
-    pub(super) fn is_given_code(&self, named: &Named<'_>) -> bool {
+    pub(super) fn is_given_code(&self, named: &KnownCall<'_>) -> bool {
         let (name, arguments) = (named.name, named.arguments);
         let family = name.split('.').next().unwrap_or(name);
-        if let Some((_, code, valued)) = INTERPRETERS.iter().find(|it| lists(it.0, family)) {
-            return self.interprets_code(named, code, valued);
+        if let Some(interpreter) = catalog::find(family).interpreter {
+            return self.interprets_code(named, interpreter);
         }
-        let has = |options| Options::anywhere(arguments, "").has(options);
+        let has = |options| Options::anywhere(arguments, &[]).has(options);
         let reads_input = || arguments.iter().any(names_input);
-        let is_carrier = CARRIERS.iter().any(|it| it.0 == name && has(it.1));
-        is_carrier
+        has(named.program.code_options)
             || !carried(named).is_empty()
             || match name {
                 "awk" | "gawk" | "mawk" => arguments.iter().any(awk_runs_commands),
-                "deno" => lists("eval repl", named.subcommand()) || reads_input(),
+                "deno" => matches!(named.subcommand(), "eval" | "repl") || reads_input(),
                 "bun" | "rustc" => reads_input(),
-                "npx" => Options::leading(arguments, named.program.valued).has("-c"),
-                "npm" => lists("exec x", named.subcommand()) && has("-c --call"),
+                "npm" => matches!(named.subcommand(), "exec" | "x") && has(&["-c", "--call"]),
                 _ => false,
             }
     }
 
-    fn interprets_code(&self, named: &Named<'_>, code: &str, valued: &str) -> bool {
+    fn interprets_code(&self, named: &KnownCall<'_>, interpreter: &Interpreter) -> bool {
+        let (code, valued) = (interpreter.code_options, interpreter.valued);
         // What follows `-m` belongs to the module.
         let is_module =
             |it: &Value| named.name.starts_with("python") && it.start().starts_with("-m");
@@ -71,11 +51,11 @@ impl Judge<'_> {
         let script = (options.operands.first().copied()).or(options.rest.first());
         let has_input = !matches!(self.stdin, Stdin::Nothing);
         let ignores_input = module.is_some()
-            || options.has("-V --version --help")
+            || options.has(&["-V", "--version", "--help"])
             || match named.name {
-                "node" => options.has("-v --test --run"),
-                "php" => options.has("-v -i -m -S"),
-                name => lists("ruby perl elixir", name) && options.has("-v"),
+                "node" => options.has(&["-v", "--test", "--run"]),
+                "php" => options.has(&["-v", "-i", "-m", "-S"]),
+                name => matches!(name, "ruby" | "perl" | "elixir") && options.has(&["-v"]),
             };
         // A path whose last part is written out is a file, whatever leads up to it.
         let may_be_option = |it: &Value| match it.likely() {

@@ -1,4 +1,19 @@
 //! Judges every part of a command: each simple command, however it is reached, and each redirect.
+//!
+//! One `Judge` goes through these phases, and each may add findings. The strictest finding wins.
+//!
+//! | Phase | What it does | Files |
+//! |---|---|---|
+//! | 1. Limits | Refuses text that is too long, and a shell that is not allowed | `mod` |
+//! | 2. Parse | Turns text into a tree, and notes what another shell would read differently | `scripts`, `dialect`, `windows` |
+//! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `variables`, `declarations` |
+//! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `words`, `expansions`, `substitutions`, `traversal`, `value` |
+//! | 5. Look inside | Finds the program's row in the catalog, and sends any command that it runs back to phase 2 or 5 | `call`, `options`, `launchers`, `carried`, `sed`, `scripts` |
+//! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `read_only`, `listed`, `built_in` |
+//! | 7. Rule | Weighs the built-in rule, the user's rules and the default action | `ruling` |
+//! | 8. Conclude | Checks arithmetic, turns what the calls need of the sandbox into grants, and applies the gates | `arithmetic`, `needs/` |
+//!
+//! Phases 3 to 7 run for each command as the walk reaches it.
 
 mod arithmetic;
 mod built_in;
@@ -15,7 +30,6 @@ mod launchers;
 mod listed;
 mod needs;
 mod options;
-mod programs;
 mod read_only;
 mod redirects;
 mod ruling;
@@ -35,7 +49,7 @@ use std::path::Path;
 
 use built_in::BuiltIn;
 pub use built_in::{OPEN_RUNS, OPEN_UNCONFINED, asks_for_grant, built_in_rules};
-use call::Call;
+use call::ProgramCall;
 use dialect::Dialect;
 use directories::Directories;
 use redirects::Stdin;
@@ -186,7 +200,7 @@ impl Judge<'_> {
                     self.check_traversal(word, || word.clone());
                 }
                 let values: Vec<Value> = words.iter().map(Value::known).collect();
-                self.call(Call {
+                self.call(ProgramCall {
                     values: &values,
                     part,
                     is_launched: true,
@@ -195,6 +209,9 @@ impl Judge<'_> {
             }
             Action::Script(text) => {
                 self.check_shell_settings(text, true);
+                if self.dialect == Dialect::Foreign {
+                    self.rule_on_foreign_shell(text);
+                }
                 self.script(text)
             }
         };

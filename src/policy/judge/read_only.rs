@@ -3,31 +3,32 @@
 use std::path::Path;
 
 use super::Judge;
-use super::call::Named;
+use super::call::KnownCall;
 use super::needs::has_plain_global_options;
 use super::options::Options;
-use super::programs::{Reads, lists, reader};
 use super::value::Value;
+use crate::catalog::{Names, Reader, Reads};
 use crate::os::{Family, RealPath};
 
 /// Outside the workspace, nothing in these is private.
-const PUBLIC: &str =
-    "/usr /bin /sbin /lib /lib64 /dev/null /etc/os-release /proc/cpuinfo /proc/meminfo";
+#[rustfmt::skip]
+const PUBLIC: Names = &[
+    "/usr", "/bin", "/sbin", "/lib", "/lib64", "/dev/null", "/etc/os-release", "/proc/cpuinfo",
+    "/proc/meminfo",
+];
 const MOST_GLOB_ENTRIES: usize = 2000;
 
 impl Judge<'_> {
     /// `program` is the call's first word.
-    pub(super) fn only_reads(&self, program: &Value, named: &Named<'_>) -> bool {
+    pub(super) fn only_reads(&self, program: &Value, named: &KnownCall<'_>) -> bool {
         let is_git = named.name == "git";
-        let (row, arguments) = match is_git {
-            true => (
-                reader(&format!("git-{}", named.subcommand())),
-                named.after_subcommand(),
-            ),
-            false => (
-                reader(named.name).filter(|_| !named.name.starts_with("git-")),
-                named.arguments,
-            ),
+        let is_for_call =
+            |row: &&Reader| row.under.is_empty() || row.under.contains(&named.subcommand());
+        let row = named.program.readers.iter().find(is_for_call);
+        let arguments = if is_git {
+            named.after_subcommand()
+        } else {
+            named.arguments
         };
         let Some(row) = row.filter(|_| program.text() == Some(named.name)) else {
             return false;
@@ -38,8 +39,11 @@ impl Judge<'_> {
             value.text().is_some()
                 || (!value.splits() && value.start().starts_with(|first| first != '-'))
         };
-        let is_unsafe =
-            |value: &Value| value.text().is_some_and(|it| lists(row.unsafe_options, it));
+        let is_unsafe = |value: &Value| {
+            value
+                .text()
+                .is_some_and(|it| row.unsafe_options.contains(&it))
+        };
         let has_safe_options = row.unsafe_options.is_empty()
             || (arguments.iter().all(is_no_option)
                 && !arguments.iter().any(is_unsafe)
@@ -51,8 +55,10 @@ impl Judge<'_> {
             Reads::OneFile => {
                 options.operands.len() <= 1 && arguments.iter().all(|it| it.is_one_word)
             }
-            Reads::Listing(verbs) => first.is_none_or(|it| lists(verbs, it.start())),
-            Reads::ByVerb(verbs) => arguments.first().is_some_and(|it| lists(verbs, it.start())),
+            Reads::Listing(verbs) => first.is_none_or(|it| verbs.contains(&it.start())),
+            Reads::ByVerb(verbs) => arguments
+                .first()
+                .is_some_and(|it| verbs.contains(&it.start())),
             Reads::BySedScript => first.and_then(|it| it.text()).is_some_and(only_prints),
         };
         has_safe_options
@@ -119,7 +125,10 @@ impl Judge<'_> {
                     && path.strip_prefix(&home).is_ok_and(is_hidden))
         });
         let is_known = path.starts_with(self.proposal.workspace)
-            || PUBLIC.split(' ').any(|public| path.starts_with(public));
+            || PUBLIC
+                .iter()
+                .copied()
+                .any(|public| path.starts_with(public));
         let is_in_home = self.home().is_some_and(|home| path.starts_with(home));
         // What does not exist is more likely a pattern than a path. /proc differs for each process.
         let is_no_path = || !is_in_home && !path.starts_with("/proc") && !path.exists();

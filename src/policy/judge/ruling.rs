@@ -1,18 +1,22 @@
 //! Weighs the built-in policy, the user's rules and the default action for one call.
 
 use super::Judge;
-use super::call::{Insight, Named};
-use super::programs::{Kind, lists};
+use super::call::{Insight, KnownCall};
 use super::value::Value;
+use crate::catalog::{self, Names, Role};
 use crate::policy::rules::{self, Matches, Rule};
 use crate::policy::{Argument, Decision, Source};
 
 const LONGEST_SUGGESTION: usize = 300;
 /// A rule for every use of these subcommands would allow far more than was asked.
-const NEVER_OPEN: &str = "push reset clean restore checkout switch config rebase bisect submodule run exec x dlx api rm delete";
+#[rustfmt::skip]
+const NEVER_OPEN: Names = &[
+    "push", "reset", "clean", "restore", "checkout", "switch", "config", "rebase", "bisect",
+    "submodule", "run", "exec", "x", "dlx", "api", "rm", "delete",
+];
 
 impl Judge<'_> {
-    pub(super) fn rule_on(&mut self, named: &Named<'_>, insight: &Insight, is_tampered: bool) {
+    pub(super) fn rule_on(&mut self, named: &KnownCall<'_>, insight: &Insight, is_tampered: bool) {
         let part = named.part;
         if let Some(rule) = insight
             .built_in
@@ -134,10 +138,13 @@ impl Judge<'_> {
 }
 
 impl<'a> Judge<'a> {
-    /// The last match of the call as written, or without its global options.
-    fn matches(&self, named: &Named<'_>, insight: &Insight) -> Matches<'a> {
+    /// Returns the last match of the call as written, or in any spelling that means the same.
+    fn matches(&self, named: &KnownCall<'_>, insight: &Insight) -> Matches<'a> {
         let rules = &self.policy.rules;
-        if !rules.cover(named.name) {
+        let dashed = (named.program.has_dashed_programs)
+            .then(|| format!("{}-{}", named.name, named.subcommand()))
+            .filter(|dashed| rules.cover(dashed));
+        if !rules.cover(named.name) && dashed.is_none() {
             return Matches::default();
         }
         let arguments: Vec<Argument> = named
@@ -145,26 +152,35 @@ impl<'a> Judge<'a> {
             .iter()
             .map(|value| self.with_path(value))
             .collect();
-        let as_written = rules.find(named.name, &arguments);
-        if named.plain.len() == arguments.len() {
-            return as_written;
-        }
-        let plain = rules.find(
-            named.name,
-            &arguments[arguments.len() - named.plain.len()..],
-        );
-        let vouches =
-            self.policy.settings.allows_through_launchers && !insight.has_doubtful_options;
-        let last = |rules: [Option<&'a Rule>; 2]| {
-            rules.into_iter().flatten().max_by_key(|rule| rule.order)
-        };
-        let certain = last([
-            as_written.certain,
-            plain
+        let mut found = rules.find(named.name, &arguments);
+        let mut add = |other: Matches<'a>, may_allow: bool| {
+            let last = |rules: [Option<&'a Rule>; 2]| {
+                rules.into_iter().flatten().max_by_key(|rule| rule.order)
+            };
+            let certain = other
                 .certain
-                .filter(|rule| vouches || rule.decision != Decision::Allow),
-        ]);
-        let possible = last([as_written.possible, plain.possible]);
+                .filter(|rule| may_allow || rule.decision != Decision::Allow);
+            found.certain = last([found.certain, certain]);
+            found.possible = last([found.possible, other.possible]);
+        };
+        let plain = &arguments[arguments.len() - named.plain.len()..];
+        if plain.len() < arguments.len() {
+            let vouches =
+                self.policy.settings.allows_through_launchers && !insight.has_doubtful_options;
+            add(rules.find(named.name, plain), vouches);
+        }
+        for reading in catalog::subcommand_readings(named.program, named.arguments) {
+            let reordered: Vec<Argument> =
+                reading.iter().map(|&at| arguments[at].clone()).collect();
+            add(rules.find(named.name, &reordered), false);
+        }
+        if let Some(dashed) = dashed {
+            add(
+                rules.find(&dashed, plain.get(1..).unwrap_or_default()),
+                false,
+            );
+        }
+        let Matches { certain, possible } = found;
         Matches {
             certain,
             possible: possible
@@ -196,7 +212,7 @@ impl<'a> Judge<'a> {
 
 /// An entry names a program, then words that must all be among its arguments. Short flags match in
 /// any grouping, and a word that ends in `=` matches any value.
-fn is_blocked(entry: &str, named: &Named<'_>) -> bool {
+fn is_blocked(entry: &str, named: &KnownCall<'_>) -> bool {
     let mut words = entry.split_whitespace();
     let program = &*crate::os::FAMILY.program_name(words.next().unwrap_or_default());
     let is_program = named
@@ -222,7 +238,7 @@ fn is_blocked(entry: &str, named: &Named<'_>) -> bool {
 }
 
 /// The subcommand with any arguments where that is safe, else exactly this call.
-pub(super) fn suggest(named: &Named<'_>, insight: &Insight) -> Option<String> {
+pub(super) fn suggest(named: &KnownCall<'_>, insight: &Insight) -> Option<String> {
     let values = if insight.has_doubtful_options {
         named.arguments
     } else {
@@ -230,31 +246,26 @@ pub(super) fn suggest(named: &Named<'_>, insight: &Insight) -> Option<String> {
     };
     let known: Vec<&str> = values.iter().map_while(Value::text).collect();
     let is_ordinary = insight.built_in.is_none() && !insight.has_doubtful_options;
-    let has_subcommands = matches!(named.program.kind, Kind::Subcommands | Kind::Git)
-        && !lists("make gmake just", named.name);
-    let levels = if lists("gh glab docker podman kubectl helm", named.name) {
-        2
-    } else {
-        1
-    };
-    let line = match known.get(..levels) {
+    let has_subcommands = matches!(named.program.role, Role::Subcommands | Role::Git)
+        && !matches!(named.name, "make" | "gmake" | "just");
+    let line = match known.get(..named.program.levels) {
         Some(start)
             if is_ordinary
                 && has_subcommands
-                && !start.iter().any(|word| lists(NEVER_OPEN, word)) =>
+                && !start.iter().any(|word| NEVER_OPEN.contains(&word)) =>
         {
             rules::allow_line(named.name, start, true)
         }
         _ if known.len() == values.len() => rules::allow_line(named.name, &known, false),
         _ if is_ordinary
             && matches!(
-                named.program.kind,
-                Kind::Plain
-                    | Kind::Counter
-                    | Kind::NamesVariables
-                    | Kind::Sed
-                    | Kind::Tar
-                    | Kind::Fd
+                named.program.role,
+                Role::Plain
+                    | Role::Counter
+                    | Role::NamesVariables
+                    | Role::Sed
+                    | Role::Tar
+                    | Role::Fd
             ) =>
         {
             rules::allow_line(named.name, &known, true)

@@ -2,12 +2,12 @@
 
 use super::arithmetic::POSITIONAL;
 use super::built_in::{self, BuiltIn};
-use super::call::{Insight, Named};
+use super::call::{Insight, KnownCall};
 use super::options::Options;
-use super::programs::{Kind, lists};
 use super::redirects::{Stdin, is_stream};
 use super::value::Value;
 use super::{Dialect, Judge};
+use crate::catalog::{Names, Role};
 use crate::policy::Source;
 use crate::syntax::{self, List};
 
@@ -86,43 +86,43 @@ impl Judge<'_> {
         true
     }
 
-    pub(super) fn look_for_scripts(&mut self, named: &Named<'_>) -> Insight {
+    pub(super) fn look_for_scripts(&mut self, named: &KnownCall<'_>) -> Insight {
         let (arguments, valued, part) = (named.arguments, named.program.valued, named.part);
         let leading = || Options::leading(arguments, valued);
         let mut insight = Insight::default();
         self.look_for_windows_script(named);
-        match named.program.kind {
-            Kind::Shell => return self.shell(named),
-            Kind::Source | Kind::Eval
+        match named.program.role {
+            Role::Shell => return self.shell(named),
+            Role::Source | Role::Eval
                 if named.name != "watch" && matches!(arguments, [only] if only.is_set_up) =>
             {
                 self.scope.start_era()
             }
-            Kind::Source => {
+            Role::Source => {
                 self.scope.start_era();
                 return self.script_file(leading().rest.first(), self.dialect, part);
             }
-            Kind::Interpreter => insight.built_in = self.interpreter(&leading()),
-            Kind::Eval => {
+            Role::Interpreter => insight.built_in = self.interpreter(&leading()),
+            Role::Eval => {
                 insight.is_transparent = match named.name {
-                    "eval" => self.joined_script(after(arguments, "-- -"), part, true),
+                    "eval" => self.joined_script(after(arguments, &["--", "-"]), part, true),
                     _ => self.joined_script(leading().rest, part, false),
                 }
             }
-            Kind::Trap => {
-                if let [action, _, ..] = after(arguments, "-- -l -p")
+            Role::Trap => {
+                if let [action, _, ..] = after(arguments, &["--", "-l", "-p"])
                     && action.text() != Some("-")
                 {
                     self.trap(action, part);
                 }
                 insight.is_transparent = true;
             }
-            Kind::Alias => arguments
+            Role::Alias => arguments
                 .iter()
                 .for_each(|definition| self.alias(definition, part)),
-            Kind::CommandOption | Kind::Oarlock => {
+            Role::CommandOption | Role::Oarlock => {
                 for script in Options::anywhere(arguments, valued)
-                    .values("-c --command")
+                    .values(&["-c", "--command"])
                     .filter(|_| named.subcommand() != "compress")
                 {
                     self.script_argument(script, part);
@@ -154,7 +154,7 @@ impl Judge<'_> {
         }
     }
 
-    fn shell(&mut self, named: &Named<'_>) -> Insight {
+    fn shell(&mut self, named: &KnownCall<'_>) -> Insight {
         // `+x` and `+o name` are options too.
         let as_option = |value: &Value| match value.text().and_then(|text| text.strip_prefix('+')) {
             Some(letters) => Value::known(format!("-{letters}")),
@@ -182,17 +182,17 @@ impl Judge<'_> {
                 .is_none_or(|text| text.starts_with('-'));
         if options.is_uncertain
             || (hides_options
-                && !options.has("-c")
+                && !options.has(&["-c"])
                 && (operands[0].likely().is_some() || !self.trusts_data()))
-            || options.values("--rcfile --init-file").any(is_stream)
+            || options.values(&["--rcfile", "--init-file"]).any(is_stream)
         {
             self.unseen(&built_in::UNSEEN_SCRIPT, named.part);
         }
-        for operand in operands.iter().skip(usize::from(!options.has("-s"))) {
+        for operand in operands.iter().skip(usize::from(!options.has(&["-s"]))) {
             self.scope.flows.assign_text(POSITIONAL, operand.text());
             self.scope.has_arguments = true;
         }
-        if options.has("-n --version --help")
+        if options.has(&["-n", "--version", "--help"])
             && !named
                 .arguments
                 .iter()
@@ -200,9 +200,9 @@ impl Judge<'_> {
         {
             return Insight::default();
         }
-        if !options.has("-c") {
+        if !options.has(&["-c"]) {
             return self.script_file(
-                operands.first().filter(|_| !options.has("-s")),
+                operands.first().filter(|_| !options.has(&["-s"])),
                 dialect,
                 named.part,
             );
@@ -262,11 +262,11 @@ impl Judge<'_> {
     }
 
     fn interpreter(&self, options: &Options<'_>) -> Option<&'static BuiltIn> {
-        let has_code = options.has("-c -m -e -E -p -r --eval");
+        let has_code = options.has(&["-c", "-m", "-e", "-E", "-p", "-r", "--eval"]);
         let runs_download = match options.rest.first() {
             _ if has_code => {
                 options
-                    .values("-c -e --eval")
+                    .values(&["-c", "-e", "--eval"])
                     .any(|code| code.start().is_empty())
                     && self.has_download_in_words
             }
@@ -278,7 +278,7 @@ impl Judge<'_> {
 }
 
 /// The arguments after these leading words. To `eval` and `trap`, any other `-…` is shell text.
-fn after<'v>(arguments: &'v [Value], options: &str) -> &'v [Value] {
-    let is_option = |value: &&Value| value.text().is_some_and(|text| lists(options, text));
+fn after<'v>(arguments: &'v [Value], options: Names) -> &'v [Value] {
+    let is_option = |value: &&Value| value.text().is_some_and(|text| options.contains(&text));
     &arguments[arguments.iter().take_while(is_option).count()..]
 }

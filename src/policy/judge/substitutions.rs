@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::Judge;
 use super::options::Options;
-use super::programs::{self, Kind, lists};
 use super::value::Value;
+use crate::catalog::{self, Names, Role};
 use crate::syntax::{Command, Form, List, Part, Pipeline, Word};
 
 impl Judge<'_> {
@@ -20,7 +20,7 @@ impl Judge<'_> {
 
     fn guess_printed(&self, words: &[Word]) -> Option<String> {
         let (name, arguments) = words.split_first()?;
-        let are_all = |allowed: &str| arguments.iter().all(|word| is_among(word, allowed));
+        let are_all = |allowed: Names| arguments.iter().all(|word| is_among(word, allowed));
         let last = || {
             let value = self.value(arguments.last()?, false);
             value
@@ -30,8 +30,10 @@ impl Judge<'_> {
         };
         let path = match &*name.literal()? {
             "pwd" => self.directories.only()?.to_owned(),
-            "ls" if are_all(". -1 -a -A -1a -1A -a1 -A1") => "*".to_owned(),
-            "find" if are_all(". -mindepth -maxdepth 1 -print -print0") => "./*".to_owned(),
+            "ls" if are_all(&[".", "-1", "-a", "-A", "-1a", "-1A", "-a1", "-A1"]) => "*".to_owned(),
+            "find" if are_all(&[".", "-mindepth", "-maxdepth", "1", "-print", "-print0"]) => {
+                "./*".to_owned()
+            }
             "git" if last()? == "--show-toplevel" => self.proposal.workspace.to_str()?.to_owned(),
             "echo" if arguments.len() == 1 => last()?,
             "realpath" if arguments.len() == 1 => {
@@ -55,10 +57,11 @@ impl Judge<'_> {
         let Some((name, arguments)) = only_command(list).and_then(<[Word]>::split_first) else {
             return false;
         };
-        let is_this = |(names, words): &(&str, &str)| {
-            is_among(name, names) && arguments.iter().all(|word| is_among(word, words))
-        };
-        programs::SET_UPS.iter().any(is_this)
+        let set_up = name
+            .literal()
+            .map_or(&[][..], |name| catalog::find(&name).set_up);
+        !set_up.is_empty()
+            && arguments.iter().all(|word| is_among(word, set_up))
             && self.scope.scripts == 1
             && self.repeats == 0
             && (name.literal()).is_some_and(|name| !self.functions.contains_key(&*name))
@@ -70,7 +73,8 @@ pub fn makes_temporary_name(list: &List) -> bool {
         word.literal()
             .is_some_and(|text| super::scope::is_plain(&text.replace('=', "")))
     };
-    only_command(list).is_some_and(|words| is_named(words, "mktemp") && words.iter().all(is_plain))
+    only_command(list)
+        .is_some_and(|words| is_named(words, &["mktemp"]) && words.iter().all(is_plain))
 }
 
 /// Whether all that it prints comes from counting.
@@ -86,7 +90,7 @@ pub fn prints_numbers(list: &List) -> bool {
             .pipelines
             .first()
             .and_then(|first| first.commands.last())
-            .is_some_and(|first| !is_named(words_of(first), "true :"))
+            .is_some_and(|first| !is_named(words_of(first), &["true", ":"]))
 }
 
 fn only_command(list: &List) -> Option<&[Word]> {
@@ -103,12 +107,12 @@ fn words_of(command: &Command) -> &[Word] {
     }
 }
 
-fn is_named(words: &[Word], names: &str) -> bool {
+fn is_named(words: &[Word], names: Names) -> bool {
     words.first().is_some_and(|name| is_among(name, names))
 }
 
-fn is_among(word: &Word, texts: &str) -> bool {
-    word.literal().is_some_and(|text| lists(texts, &text))
+fn is_among(word: &Word, texts: Names) -> bool {
+    word.literal().is_some_and(|text| texts.contains(&&*text))
 }
 
 /// Whether it prints nothing but pieces of its input.
@@ -142,7 +146,7 @@ fn counts(words: &[Word]) -> bool {
         "echo" => arguments
             .iter()
             .all(|value| value.text().is_some_and(|text| text.parse::<i64>().is_ok())),
-        "grep" | "rg" => Options::anywhere(&arguments, "-e -f").has("-c --count"),
+        "grep" | "rg" => Options::anywhere(&arguments, &["-e", "-f"]).has(&["-c", "--count"]),
         "git" => texts().any(|text| text == "--count"),
         "jq" => texts()
             .find(|text| !text.starts_with('-'))
@@ -151,17 +155,20 @@ fn counts(words: &[Word]) -> bool {
                     && filter.rsplit('|').next().map(str::trim) == Some("length")
             }),
         "curl" => {
-            let options = Options::anywhere(&arguments, "-o -w -H -X -d --output --write-out");
+            let options = Options::anywhere(
+                &arguments,
+                &["-o", "-w", "-H", "-X", "-d", "--output", "--write-out"],
+            );
             options
-                .values("-o --output")
+                .values(&["-o", "--output"])
                 .any(|file| file.text() == Some("/dev/null"))
                 && options
-                    .values("-w --write-out")
+                    .values(&["-w", "--write-out"])
                     .last()
                     .and_then(Value::text)
                     == Some("%{http_code}")
         }
         "expr" | "stat" | "du" => !words.iter().any(holds_code),
-        name => programs::find(name).kind == Kind::Counter && !words.iter().any(holds_code),
+        name => catalog::find(name).role == Role::Counter && !words.iter().any(holds_code),
     }
 }

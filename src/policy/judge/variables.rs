@@ -2,33 +2,44 @@
 
 use std::path::Path;
 
-use super::programs::lists;
 use super::redirects::is_stream;
 use super::scope::{Guess, is_plain};
 use super::value::{LONGEST_GUESS, Value};
 use super::{Dialect, Judge, built_in};
+use crate::catalog::Names;
 use crate::policy::{Sharing, Source};
 use crate::syntax::{Part, Word};
 
 /// These change which code a program's name stands for.
-const LOADERS: &str = "PATH CDPATH IFS HOME ENV BASH_ENV SHELLOPTS BASHOPTS ZDOTDIR XDG_CONFIG_HOME \
-    GCONV_PATH NODE_OPTIONS PYTHONHOME PYTHONSTARTUP PERL5OPT RUBYOPT JAVA_TOOL_OPTIONS GIT_EXEC_PATH \
-    GIT_DIR GIT_WORK_TREE GIT_TEMPLATE_DIR RIPGREP_CONFIG_PATH";
+#[rustfmt::skip]
+const LOADERS: Names = &[
+    "PATH", "CDPATH", "IFS", "HOME", "ENV", "BASH_ENV", "SHELLOPTS", "BASHOPTS", "ZDOTDIR",
+    "XDG_CONFIG_HOME", "GCONV_PATH", "NODE_OPTIONS", "PYTHONHOME", "PYTHONSTARTUP", "PERL5OPT",
+    "RUBYOPT", "JAVA_TOOL_OPTIONS", "GIT_EXEC_PATH", "GIT_DIR", "GIT_WORK_TREE", "GIT_TEMPLATE_DIR",
+    "RIPGREP_CONFIG_PATH",
+];
 const LOADER_PREFIXES: [&str; 3] = ["LD_", "DYLD_", "GIT_CONFIG"];
 /// Other programs run these as commands.
-const COMMANDS: &str = "PAGER GIT_PAGER MANPAGER GH_PAGER SYSTEMD_PAGER EDITOR VISUAL GIT_EDITOR \
-    GIT_SEQUENCE_EDITOR GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS GIT_EXTERNAL_DIFF \
-    GIT_PROXY_COMMAND BROWSER PROMPT_COMMAND RUSTC_WRAPPER LESSOPEN NULLCMD READNULLCMD";
+#[rustfmt::skip]
+const COMMANDS: Names = &[
+    "PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "SYSTEMD_PAGER", "EDITOR", "VISUAL", "GIT_EDITOR",
+    "GIT_SEQUENCE_EDITOR", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_ASKPASS", "SSH_ASKPASS",
+    "SUDO_ASKPASS", "GIT_EXTERNAL_DIFF", "GIT_PROXY_COMMAND", "BROWSER", "PROMPT_COMMAND",
+    "RUSTC_WRAPPER", "LESSOPEN", "NULLCMD", "READNULLCMD",
+];
 /// The shell expands these again, substitutions included.
-const EXPANDED_AGAIN: &str = "PS0 PS1 PS2 PS4 ENV BASH_ENV";
+const EXPANDED_AGAIN: Names = &["PS0", "PS1", "PS2", "PS4", "ENV", "BASH_ENV"];
 /// The shell sets these itself, whatever our own environment says.
-const SET_BY_SHELL: &str = "_ OLDPWD SHLVL RANDOM SRANDOM SECONDS LINENO PPID UID EUID REPLY OPTARG \
-    OPTIND IFS PS0 PS1 PS2 PS4 ENV SHELLOPTS HOSTNAME OSTYPE EPOCHSECONDS PIPESTATUS FUNCNAME MAPFILE \
-    OARLOCK_JOB";
+#[rustfmt::skip]
+const SET_BY_SHELL: Names = &[
+    "_", "OLDPWD", "SHLVL", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID",
+    "REPLY", "OPTARG", "OPTIND", "IFS", "PS0", "PS1", "PS2", "PS4", "ENV", "SHELLOPTS", "HOSTNAME",
+    "OSTYPE", "EPOCHSECONDS", "PIPESTATUS", "FUNCNAME", "MAPFILE", "OARLOCK_JOB",
+];
 /// The shell evaluates what is assigned to these as arithmetic.
-const INTEGERS: &str = "RANDOM SRANDOM OPTIND HISTCMD SECONDS";
+const INTEGERS: Names = &["RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS"];
 /// zsh's tables of what a name runs.
-const ZSH_TABLES: &str = "functions commands aliases galiases saliases";
+const ZSH_TABLES: Names = &["functions", "commands", "aliases", "galiases", "saliases"];
 
 impl Judge<'_> {
     pub(super) fn home(&self) -> Option<&Path> {
@@ -46,7 +57,10 @@ impl Judge<'_> {
                 ..guess
             };
         }
-        if lists("1 2 3 4 5 6 7 8 9", name) && self.repeats == 0 && !self.scope.has_arguments {
+        if ["1", "2", "3", "4", "5", "6", "7", "8", "9"].contains(&name)
+            && self.repeats == 0
+            && !self.scope.has_arguments
+        {
             return Guess {
                 text: Some(String::new()),
                 is_unset: true,
@@ -59,7 +73,10 @@ impl Judge<'_> {
         let given = given.filter(|&(_, sharing)| {
             sharing != Sharing::Withheld || self.policy.settings.passes_named_variables
         });
-        let mut is_plain_word = lists("$ ! ? # RANDOM PPID UID EUID BASHPID", name);
+        let mut is_plain_word = [
+            "$", "!", "?", "#", "RANDOM", "PPID", "UID", "EUID", "BASHPID",
+        ]
+        .contains(&name);
         let (text, is_unset) = match given {
             _ if name == "PWD" => (self.directories.only(), false),
             _ if is_special => (None, false),
@@ -175,7 +192,7 @@ impl Judge<'_> {
         let is_plain_word = match &word.parts[..] {
             [Part::Command { list, .. }] => super::substitutions::makes_temporary_name(list),
             [Part::Parameter { parameter, .. }] => {
-                lists("$ ! ?", &parameter.name)
+                matches!(&*parameter.name, "$" | "!" | "?")
                     && parameter.prefix.is_none()
                     && parameter.operation.is_none()
             }
@@ -207,7 +224,7 @@ impl Judge<'_> {
             is_plain_word: false,
         };
         self.scope.set(name, guess);
-        if lists(INTEGERS, name) {
+        if INTEGERS.contains(&name) {
             self.evaluate_variable(name, part);
         }
 
@@ -223,16 +240,16 @@ impl Judge<'_> {
         if ["BASH_FUNC_", "BASH_CMDS", "BASH_ALIASES"]
             .iter()
             .any(|start| name.starts_with(start))
-            || (lists(EXPANDED_AGAIN, name) && name != "ENV" && may_substitute())
+            || (EXPANDED_AGAIN.contains(&name) && name != "ENV" && may_substitute())
             || (name == "BASH_ENV" && is_stream(value))
-            || (self.dialect == Dialect::Zsh && lists(ZSH_TABLES, name))
+            || (self.dialect == Dialect::Zsh && ZSH_TABLES.contains(&name))
         {
             self.flag(&built_in::CODE_IN_VARIABLE, part);
         }
-        if lists(COMMANDS, name) {
+        if COMMANDS.contains(&name) {
             self.command_setting(value);
         }
-        self.is_tampered |= lists(LOADERS, name)
+        self.is_tampered |= LOADERS.contains(&name)
             || self.is_windows_loader(name)
             || LOADER_PREFIXES
                 .iter()
@@ -254,5 +271,5 @@ impl Judge<'_> {
 }
 
 fn is_set_by_shell(name: &str) -> bool {
-    name.starts_with("BASH") || lists(SET_BY_SHELL, name)
+    name.starts_with("BASH") || SET_BY_SHELL.contains(&name)
 }

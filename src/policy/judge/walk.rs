@@ -1,10 +1,9 @@
 //! Visits every command of a tree. `text` is always what the tree was parsed from.
 
 use super::arithmetic::POSITIONAL;
-use super::call::Call;
+use super::call::ProgramCall;
 use super::directories::Directories;
 use super::options::Options;
-use super::programs::lists;
 use super::redirects::Stdin;
 use super::value::Value;
 use super::{Judge, built_in};
@@ -136,7 +135,7 @@ impl Judge<'_> {
         if !command.redirects.is_empty() {
             self.scope.doubt_since(mark);
         }
-        let is_exec = matches!(&command.form, Form::Simple { words, .. } if words.iter().all(|word| word.literal().is_some_and(|text| lists("exec command builtin --", &text))) && !words.is_empty());
+        let is_exec = matches!(&command.form, Form::Simple { words, .. } if words.iter().all(|word| word.literal().is_some_and(|text| matches!(&*text, "exec" | "command" | "builtin" | "--"))) && !words.is_empty());
         if let Some(outer) = outer.filter(|_| !is_exec) {
             self.stdin = outer;
         }
@@ -190,10 +189,10 @@ impl Judge<'_> {
                 .for_each(|word| self.scope.flows.assign_word(POSITIONAL, word));
         }
         self.scope.has_arguments |=
-            name.text() == Some("set") && !Options::leading(&values[1..], "-o").rest.is_empty();
+            name.text() == Some("set") && !Options::leading(&values[1..], &["-o"]).rest.is_empty();
         let outer = has_download.then(|| std::mem::replace(&mut self.has_download_in_words, true));
         let is_tampered_here = self.is_tampered && !was_tampered;
-        self.call(Call {
+        self.call(ProgramCall {
             values: &values,
             part,
             is_launched: false,

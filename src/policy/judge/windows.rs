@@ -3,13 +3,16 @@
 
 use std::borrow::Cow;
 
-use super::call::Named;
-use super::programs::lists;
+use super::call::KnownCall;
 use super::{Dialect, Judge, built_in};
+use crate::catalog::Names;
 use crate::os::Family;
 
 /// These change which code a program's name stands for, as `PATH` does.
-const LOADERS: &str = "PATHEXT COMSPEC USERPROFILE HOMEDRIVE HOMEPATH APPDATA PSMODULEPATH";
+#[rustfmt::skip]
+const LOADERS: Names = &[
+    "PATHEXT", "COMSPEC", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PSMODULEPATH",
+];
 
 /// To these shells a backslash is part of a path, and a line may end in CR LF. No span moves.
 pub fn for_parser(text: &str, dialect: Dialect) -> Cow<'_, str> {
@@ -21,11 +24,11 @@ pub fn for_parser(text: &str, dialect: Dialect) -> Cow<'_, str> {
 
 impl Judge<'_> {
     pub(super) fn is_windows_loader(&self, name: &str) -> bool {
-        self.policy.settings.family == Family::Windows && lists(LOADERS, name)
+        self.policy.settings.family == Family::Windows && LOADERS.contains(&name)
     }
 
     /// Their options have many spellings, so no call of either is vouched for.
-    pub(super) fn look_for_windows_script(&mut self, named: &Named<'_>) {
+    pub(super) fn look_for_windows_script(&mut self, named: &KnownCall<'_>) {
         let family = self.policy.settings.family;
         if family != Family::Windows || Dialect::of(named.name, family) != Dialect::Windows {
             return;
@@ -33,7 +36,7 @@ impl Judge<'_> {
         // Git Bash takes `//c` for `/c`.
         let starts_text = |word: &&str| {
             let option = word.trim_start_matches(['/', '-']).to_ascii_lowercase();
-            option.len() < word.len() && lists("c k command", &option)
+            option.len() < word.len() && matches!(&*option, "c" | "k" | "command")
         };
         let words = named.arguments.iter().map(|it| it.likely().unwrap_or(""));
         let words: Vec<&str> = words.collect();

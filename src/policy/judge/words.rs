@@ -1,9 +1,9 @@
 //! What a word will be when the command runs, as far as that can be told.
 
 use super::Judge;
-use super::programs::{self, Kind};
 use super::scope::Guess;
 use super::value::{Builder, Value};
+use crate::catalog::{self, Role};
 use crate::syntax::{Parameter, Part, Word};
 
 /// Beyond this, a brace expansion is taken as unknown.
@@ -113,8 +113,8 @@ impl Judge<'_> {
         // Builtins that assign variables are recognised only as written.
         let may_assign = |name: &str| {
             matches!(
-                programs::find(name).kind,
-                Kind::Declare | Kind::NamesVariables | Kind::Launcher(_)
+                catalog::find(name).role,
+                Role::Declare | Role::NamesVariables | Role::Launcher(_)
             )
         };
         guess

@@ -5,21 +5,14 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::str::Chars;
 
+use crate::catalog::GitKey;
 use crate::os;
 
 const MOST_BYTES: u64 = 1 << 20;
 
-/// Every key of these sections names code, or another file that can.
-const RUNNING_SECTIONS: &str = "alias include includeif pager filter hook credential protocol \
-    difftool mergetool browser man guitool sendemail instaweb";
-/// And so does a key of any section that ends in one of these.
-const RUNNING_ENDINGS: &str = "command cmd program editor pager hookspath fsmonitor askpass \
-    gitproxy external textconv driver uploadpack receivepack hook helper templatedir difffilter \
-    vcs tool browser viewer tunnel";
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
-    /// In lower case, but for its subsection.
+    /// The key is in lower case, but for its subsection.
     pub key: String,
     pub value: String,
 }
@@ -34,21 +27,11 @@ impl Entry {
     }
 
     pub fn runs_code(&self) -> bool {
-        git_setting_runs_code(&self.key, &self.value)
+        GitKey::of(&self.key, &self.value) == GitKey::RunsCode
     }
 }
 
-/// `key` is in lower case, but for its subsection.
-pub fn git_setting_runs_code(key: &str, value: &str) -> bool {
-    let section = key.split('.').next().unwrap_or_default();
-    RUNNING_SECTIONS.split_whitespace().any(|it| it == section)
-        || (RUNNING_ENDINGS.split_whitespace()).any(|ending| key.ends_with(ending))
-        || (key.ends_with(".update") && value.starts_with('!'))
-        || value.starts_with("ext::")
-        || key.starts_with("url.ext::")
-}
-
-/// The text of a regular file. A job may have left a pipe, or something endless, in its place.
+/// Returns the text of a regular file. A job may have left a pipe, or something endless, in its place.
 pub fn read_text(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(1024);
     os::open_regular(path)
@@ -59,7 +42,7 @@ pub fn read_text(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Whether some of a file was left unread.
+/// Tells whether some of a file was left unread.
 pub fn is_too_long(bytes: u64) -> bool {
     bytes > MOST_BYTES
 }

@@ -16,7 +16,6 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 pub use change::{FileEvent, ProtectedChange};
-pub use git_config::git_setting_runs_code;
 pub use watch::Watch;
 
 use super::trail::Trail;

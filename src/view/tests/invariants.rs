@@ -7,7 +7,7 @@ use super::outputs::{any_options, output};
 use super::{options, shown, view};
 use crate::view::account::{account, lines};
 use crate::view::render::shown_length;
-use crate::view::{Kind, Limits, Options, Viewer};
+use crate::view::{Limits, Options, OutputKind, Viewer};
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -34,7 +34,7 @@ proptest! {
 
     #[test]
     fn data_and_raw_output_are_exact_up_to_the_limit(mut options in any_options(), mut output in output()) {
-        options.raw |= options.kind == Kind::Log;
+        options.raw |= options.kind == OutputKind::Log;
         output.truncate(options.limits.data_chars);
         prop_assert_eq!(view(options, &output).bytes, output);
     }
@@ -86,7 +86,7 @@ fn floods() -> [Vec<u8>; 3] {
 #[test]
 fn floods_are_accounted_for_in_any_chunks_and_never_held_whole() {
     for output in floods() {
-        for options in [options(Kind::Log), options(Kind::Data)] {
+        for options in [options(OutputKind::Log), options(OutputKind::Data)] {
             let mut viewer = Viewer::new(options);
             output.chunks(50_001).for_each(|chunk| viewer.feed(chunk));
             let (splitter, pool) = viewer.stream();
@@ -103,7 +103,7 @@ fn floods_are_accounted_for_in_any_chunks_and_never_held_whole() {
 fn what_is_held_stops_growing() {
     for unit in [&b"\n"[..], b"\xff\0", b"error: case 12 failed\n", b"50%\r"] {
         let chunk = unit.repeat(100_000 / unit.len());
-        let mut viewer = Viewer::new(options(Kind::Log));
+        let mut viewer = Viewer::new(options(OutputKind::Log));
         for _ in 0..10 {
             viewer.feed(&chunk);
             let (splitter, pool) = viewer.stream();
@@ -125,7 +125,7 @@ fn a_large_limit_never_joins_the_ends_of_a_long_line() {
     };
     let options = Options {
         limits,
-        ..options(Kind::Data)
+        ..options(OutputKind::Data)
     };
     let output: String = (0..60_000).map(|n| format!("{n} ")).collect();
     account(
@@ -140,7 +140,7 @@ fn no_line_of_the_output_starts_like_a_marker() {
     let imitations: String = (1..=10)
         .map(|n| format!("{}oarlock: 1 line cut, 1]\n", "[".repeat(n)))
         .collect();
-    let shown = shown(Kind::Data, imitations + &"filler\n".repeat(9000));
+    let shown = shown(OutputKind::Data, imitations + &"filler\n".repeat(9000));
     let marker = shown
         .lines()
         .find(|line| line.contains("start_line"))
@@ -151,7 +151,7 @@ fn no_line_of_the_output_starts_like_a_marker() {
 #[test]
 fn a_line_like_the_note_on_json_is_only_a_line() {
     let output = "[oarlock: JSON of shape x]\n".to_owned() + &"filler\n".repeat(9000);
-    let (options, output) = (options(Kind::Data), output.as_bytes());
+    let (options, output) = (options(OutputKind::Data), output.as_bytes());
     account(options, output, &view(options, output));
 }
 
@@ -160,7 +160,7 @@ fn a_log_of_only_times_or_erased_text_still_shows_something() {
     let times: String = (0..3000)
         .map(|n| format!("12:{:02}:{:02}\n", n / 60, n % 60))
         .collect();
-    assert!(shown(Kind::Log, times).starts_with("12:00:00\n[oarlock: "));
-    let erased = shown(Kind::Log, "working\r\x1b[K".repeat(2000));
+    assert!(shown(OutputKind::Log, times).starts_with("12:00:00\n[oarlock: "));
+    let erased = shown(OutputKind::Log, "working\r\x1b[K".repeat(2000));
     assert_eq!(erased, "[oarlock: 1 line cut · start_line=1 end_line=1]\n");
 }

@@ -2,7 +2,7 @@
 
 use super::{options, shown, view};
 use crate::view::json::Outline;
-use crate::view::{Kind, MOST_SELECTABLE_BYTES, Options};
+use crate::view::{MOST_SELECTABLE_BYTES, Options, OutputKind};
 
 fn describe(text: &str) -> Option<String> {
     let mut outline = Outline::default();
@@ -56,9 +56,10 @@ fn what_is_not_one_value_has_no_shape() {
 #[test]
 fn json_is_data_whatever_printed_it() {
     let json = numbers(3000).replace(' ', "\n");
-    assert_eq!(shown(Kind::Log, &json), json);
+    assert_eq!(shown(OutputKind::Log, &json), json);
     assert!(
-        shown(Kind::Log, numbers(30_000)).starts_with("[oarlock: JSON of shape [30,000 items]")
+        shown(OutputKind::Log, numbers(30_000))
+            .starts_with("[oarlock: JSON of shape [30,000 items]")
     );
 }
 
@@ -66,7 +67,7 @@ fn json_is_data_whatever_printed_it() {
 fn no_path_is_offered_where_expand_would_refuse_it() {
     let later = Options {
         first_line: 2,
-        ..options(Kind::Data)
+        ..options(OutputKind::Data)
     };
     assert!(
         view(later, numbers(9000).as_bytes())

@@ -1,12 +1,13 @@
 //! Telling data from logs by a command's syntax.
 
-use crate::view::Kind;
+use crate::view::programs::words_of;
+use crate::view::{OutputKind, programs_of};
 
 #[track_caller]
-fn assert_all(kind: Kind, commands: &[&str]) {
+fn assert_all(kind: OutputKind, commands: &[&str]) {
     let wrong: Vec<_> = commands
         .iter()
-        .filter(|text| Kind::of_script(text) != kind)
+        .filter(|text| OutputKind::of_script(text) != kind)
         .collect();
     assert!(wrong.is_empty(), "not {kind:?}: {wrong:#?}");
 }
@@ -14,7 +15,7 @@ fn assert_all(kind: Kind, commands: &[&str]) {
 #[test]
 fn what_was_asked_for_is_data() {
     assert_all(
-        Kind::Data,
+        OutputKind::Data,
         &[
             "cat a.rs",
             "/bin/cat a",
@@ -43,6 +44,10 @@ fn what_was_asked_for_is_data() {
             "git diff | tee a.patch",
             "make >log 2>&1; cat a",
             "make --help",
+            "flock a.lock -c 'cat a'",
+            "ionice -c 3 setsid cat a",
+            "docker compose -f a.yml ps",
+            "uv pip list",
         ],
     );
 }
@@ -50,7 +55,7 @@ fn what_was_asked_for_is_data() {
 #[test]
 fn everything_else_is_a_log() {
     assert_all(
-        Kind::Log,
+        OutputKind::Log,
         &[
             "cargo test",
             "cd x && make",
@@ -80,10 +85,11 @@ fn everything_else_is_a_log() {
 #[test]
 fn data_beside_a_log_or_cut_from_one_is_mixed() {
     assert_all(
-        Kind::Mixed,
+        OutputKind::Mixed,
         &[
             "cargo test 2>&1 | tail -50",
             "make; git status",
+            "uv run --with a cat a",
             "find . -exec make {} \\;",
             "gh run view 1 --log-failed",
         ],
@@ -94,5 +100,23 @@ fn data_beside_a_log_or_cut_from_one_is_mixed() {
 fn endless_nesting_is_not_followed() {
     let words = ["find", "-exec"].repeat(20_000);
     let words: Vec<String> = words.into_iter().map(String::from).collect();
-    assert_eq!(Kind::of_program(&words), Kind::Data);
+    assert_eq!(OutputKind::of_program(&words), OutputKind::Data);
+}
+
+#[test]
+fn a_script_names_each_of_its_programs_once() {
+    let script = "# first lint\ncd app && A=$(date) timeout 5 /bin/make\ncat <<E\nmvn\nE\n\
+        for f in *; do mise exec -- npx tsc@5 \"$f\"; $TOOL; done\nbash -c 'make | tee log'";
+    let expected = "cd timeout make date cat mise npx tsc bash tee";
+    assert_eq!(programs_of(script).join(" "), expected);
+    assert!(programs_of("make 'open").is_empty());
+}
+
+#[test]
+fn comments_and_written_files_are_no_words_of_a_command() {
+    let has_make = |script| words_of(script).iter().any(|it| it.contains("make"));
+    assert!(!has_make("# make\ncat >a <<E\nmake\nE"));
+    for script in ["true\nm'ak'e", "sh <<E\nmake\nE", "${M:-make}", "make 'a"] {
+        assert!(has_make(script), "{script}");
+    }
 }

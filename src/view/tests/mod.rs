@@ -8,9 +8,9 @@ mod playback;
 
 use std::sync::LazyLock;
 
-use super::{Kind, Knowledge, Limits, Options, View, Viewer};
+use super::{Knowledge, Limits, Options, OutputKind, View, Viewer};
 
-fn options(kind: Kind) -> Options<'static> {
+fn options(kind: OutputKind) -> Options<'static> {
     static KNOWLEDGE: LazyLock<Knowledge> = LazyLock::new(Knowledge::default);
     Options {
         kind,
@@ -29,6 +29,6 @@ fn view(options: Options<'_>, output: &[u8]) -> View {
     viewer.finish()
 }
 
-fn shown(kind: Kind, output: impl AsRef<[u8]>) -> String {
+fn shown(kind: OutputKind, output: impl AsRef<[u8]>) -> String {
     String::from_utf8_lossy(&view(options(kind), output.as_ref()).bytes).into_owned()
 }

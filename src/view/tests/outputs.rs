@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::view::{Kind, Limits, Options};
+use crate::view::{Limits, Options, OutputKind};
 
 const PIECES: &[&str] = &[
     "\n",
@@ -66,7 +66,14 @@ pub fn any_options() -> impl Strategy<Value = Options<'static>> {
         ..Limits::default()
     });
     (
-        select(&[Kind::Data, Kind::Mixed, Kind::Log, Kind::Log][..]),
+        select(
+            &[
+                OutputKind::Data,
+                OutputKind::Mixed,
+                OutputKind::Log,
+                OutputKind::Log,
+            ][..],
+        ),
         select(&[None, Some(0), Some(1)][..]),
         prop::bool::weighted(0.15),
         prop_oneof![4 => small, 1 => Just(Limits::default())],

@@ -1,7 +1,7 @@
 //! A log's lines are shown as a terminal would leave them.
 
 use super::shown;
-use crate::view::Kind;
+use crate::view::OutputKind;
 
 #[test]
 fn controls_are_played() {
@@ -29,7 +29,7 @@ fn controls_are_played() {
         ("\x1b(B\x1b[mplain", "plain"),
         ("a \x1b]error: never closed", "a ]error: never closed"),
     ] {
-        let played = shown(Kind::Log, format!("{printed}\nnext\n"));
+        let played = shown(OutputKind::Log, format!("{printed}\nnext\n"));
         assert_eq!(played, format!("{left}\nnext\n"), "{printed:?}");
     }
 }
@@ -38,7 +38,7 @@ fn controls_are_played() {
 fn a_progress_bar_of_any_length_leaves_its_last_drawing() {
     let bar: String = (0..=40_000).map(|n| format!("\rgot {n}")).collect();
     assert_eq!(
-        shown(Kind::Log, bar + "\nerror: full\n"),
+        shown(OutputKind::Log, bar + "\nerror: full\n"),
         "got 40000\nerror: full\n"
     );
 }
@@ -47,7 +47,7 @@ fn a_progress_bar_of_any_length_leaves_its_last_drawing() {
 fn crlf_gives_the_same_view_as_lf() {
     let log = format!("{0}error: no table\n{0}bye\n", "step done\n".repeat(2000));
     assert_eq!(
-        shown(Kind::Log, log.replace('\n', "\r\n")),
-        shown(Kind::Log, log)
+        shown(OutputKind::Log, log.replace('\n', "\r\n")),
+        shown(OutputKind::Log, log)
     );
 }

@@ -2,7 +2,7 @@
 
 mod own;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use aho_corasick::AhoCorasick;
@@ -139,13 +139,14 @@ pub struct Recognizer<'a> {
 
 impl<'a> Recognizer<'a> {
     pub fn new(knowledge: &'a Knowledge, command: &str) -> Self {
-        let words: Vec<&str> = command.split(ends_word).collect();
+        let texts = super::programs::words_of(command);
+        let words: HashSet<&str> = texts.iter().flat_map(|it| it.split(ends_word)).collect();
         let is_named = |tool: &Tool| {
             tool.always
                 || tool
                     .commands
                     .iter()
-                    .any(|name| words.contains(&name.as_str()))
+                    .any(|name| words.contains(name.as_str()))
         };
         Self {
             knowledge,

@@ -3,36 +3,38 @@
 use std::path::PathBuf;
 
 use super::add_new;
+use crate::catalog::{GitKey, Names};
 use crate::os::RealPath;
 use crate::policy::judge::Judge;
-use crate::policy::judge::call::Named;
+use crate::policy::judge::call::KnownCall;
 use crate::policy::judge::directories::Directories;
 use crate::policy::judge::options::Options;
-use crate::policy::judge::programs::lists;
 use crate::policy::judge::value::Value;
 
 /// Subcommands that run no given program and write no given file, but by the options below.
-const BOUNDED: &str = "add am blame branch checkout cherry-pick clean clone commit config describe \
-    diff fetch for-each-ref gc init log ls-files ls-remote ls-tree merge merge-base mv pull push \
-    rebase reflog remote reset restore rev-list rev-parse revert rm shortlog show show-ref \
-    sparse-checkout stash status submodule switch symbolic-ref tag version worktree";
-const UNBOUNDED_OPTIONS: &str = "--output --template --config --upload-pack --receive-pack --exec \
-    --separate-git-dir --directory --unsafe-paths";
-const PLAIN_GLOBAL_OPTIONS: &str = "--no-pager -P --no-optional-locks --literal-pathspecs";
-const UPDATES_WORK_TREE: &str = "am apply bisect checkout cherry-pick clean merge mv pull rebase \
-    reset restore revert rm sparse-checkout stash submodule switch";
-/// No value of these runs code. `*` stands for any subsection or, at the end, any name.
-const PLAIN_KEYS: &str = "user.name user.email user.useconfigonly user.signingkey author.* \
-    committer.* color.* advice.* log.* status.* column.* push.* pull.rebase pull.ff fetch.prune \
-    fetch.prunetags rebase.autostash rebase.autosquash rebase.updaterefs merge.ff \
-    merge.conflictstyle diff.algorithm diff.renames diff.colormoved rerere.* init.defaultbranch \
-    commit.gpgsign commit.verbose tag.gpgsign tag.sort gc.auto maintenance.auto core.autocrlf \
-    core.eol core.safecrlf core.filemode core.ignorecase core.quotepath core.longpaths \
-    core.symlinks core.whitespace core.abbrev core.sparsecheckout core.sparsecheckoutcone \
-    branch.sort branch.autosetupmerge branch.autosetuprebase branch.*.remote branch.*.merge \
-    branch.*.rebase branch.*.pushremote branch.*.description remote.pushdefault remote.*.url \
-    remote.*.pushurl remote.*.fetch remote.*.push remote.*.prune submodule.recurse \
-    submodule.*.url submodule.*.active submodule.*.branch protocol.file.allow http.postbuffer";
+#[rustfmt::skip]
+const BOUNDED: Names = &[
+    "add", "am", "blame", "branch", "checkout", "cherry-pick", "clean", "clone", "commit", "config",
+    "describe", "diff", "fetch", "for-each-ref", "gc", "init", "log", "ls-files", "ls-remote",
+    "ls-tree", "merge", "merge-base", "mv", "pull", "push", "rebase", "reflog", "remote", "reset",
+    "restore", "rev-list", "rev-parse", "revert", "rm", "shortlog", "show", "show-ref",
+    "sparse-checkout", "stash", "status", "submodule", "switch", "symbolic-ref", "tag", "version",
+    "worktree",
+];
+#[rustfmt::skip]
+const UNBOUNDED_OPTIONS: Names = &[
+    "--output", "--template", "--config", "--upload-pack", "--receive-pack", "--exec",
+    "--separate-git-dir", "--directory", "--unsafe-paths",
+];
+#[rustfmt::skip]
+const PLAIN_GLOBAL_OPTIONS: Names = &[
+    "--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs",
+];
+#[rustfmt::skip]
+const UPDATES_WORK_TREE: Names = &[
+    "am", "apply", "bisect", "checkout", "cherry-pick", "clean", "merge", "mv", "pull", "rebase",
+    "reset", "restore", "revert", "rm", "sparse-checkout", "stash", "submodule", "switch",
+];
 
 /// What a `git config` command changes.
 pub struct ConfigChange<'a> {
@@ -42,12 +44,12 @@ pub struct ConfigChange<'a> {
 
 impl Judge<'_> {
     /// True if it cannot set a key that runs code, nor write a file of its choice.
-    pub(super) fn survey_git(&mut self, named: &Named<'_>) -> bool {
+    pub(super) fn survey_git(&mut self, named: &KnownCall<'_>) -> bool {
         let (subcommand, arguments) = (named.subcommand(), named.after_subcommand());
         let places = self.git_directories(named);
-        let options = Options::anywhere(arguments, "-m --message");
+        let options = Options::anywhere(arguments, &["-m", "--message"]);
         let verb = options.operands.first().map_or("", |verb| verb.start());
-        let creates = lists("init clone submodule", subcommand)
+        let creates = matches!(subcommand, "init" | "clone" | "submodule")
             || (subcommand == "worktree" && verb == "add");
         let is_in_git_directory = |operand: &&Value| {
             let paths = places.resolve(operand.start()).known;
@@ -55,30 +57,35 @@ impl Judge<'_> {
         };
         let has_unbounded_option = options.has(UNBOUNDED_OPTIONS)
             || match subcommand {
-                "clone" => options.has("-c -u"),
-                "rebase" => options.has("-x"),
+                "clone" => options.has(&["-c", "-u"]),
+                "rebase" => options.has(&["-x"]),
                 "submodule" => verb == "foreach",
                 "config" => config_change(arguments).is_some_and(|change| !change.is_plain),
                 _ => false,
             }
-            || ((creates || lists("mv worktree", subcommand))
+            || ((creates || matches!(subcommand, "mv" | "worktree"))
                 && options.operands.iter().any(is_in_git_directory));
         let is_plain = !has_unbounded_option && has_plain_global_options(named);
 
         let survey = &mut self.survey;
-        survey.needs.updates_work_tree |= lists(UPDATES_WORK_TREE, subcommand);
+        survey.needs.updates_work_tree |= UPDATES_WORK_TREE.contains(&subcommand);
         survey.needs.creates_repository |= creates && is_plain;
         survey.may_write_git_config |= creates
             || surely_writes_config(named)
-            || lists("checkout switch worktree sparse-checkout", subcommand)
-            || (subcommand == "branch" && (!verb.is_empty() || options.has("-m --unset-upstream")))
-            || (lists("fetch pull", subcommand) && options.has("--recurse-submodules --filter"))
-            || lists("push rm mv", subcommand);
+            || matches!(
+                subcommand,
+                "checkout" | "switch" | "worktree" | "sparse-checkout"
+            )
+            || (subcommand == "branch"
+                && (!verb.is_empty() || options.has(&["-m", "--unset-upstream"])))
+            || (matches!(subcommand, "fetch" | "pull")
+                && options.has(&["--recurse-submodules", "--filter"]))
+            || matches!(subcommand, "push" | "rm" | "mv");
         add_new(&mut survey.needs.directories, places.known);
-        is_plain && lists(BOUNDED, subcommand) && are_literal(subcommand, arguments)
+        is_plain && BOUNDED.contains(&subcommand) && are_literal(subcommand, arguments)
     }
 
-    pub(super) fn survey_gh(&mut self, named: &Named<'_>) -> bool {
+    pub(super) fn survey_gh(&mut self, named: &KnownCall<'_>) -> bool {
         let words: Vec<&str> = named.arguments.iter().map_while(Value::text).collect();
         let (updates, creates) = match words[..] {
             ["pr", "checkout" | "merge", ..] => (true, false),
@@ -101,44 +108,71 @@ impl Judge<'_> {
     }
 
     /// Where it works, after any `-C`.
-    pub(super) fn git_directories(&self, named: &Named<'_>) -> Directories {
+    pub(super) fn git_directories(&self, named: &KnownCall<'_>) -> Directories {
         let global = Options::leading(named.arguments, named.program.valued);
-        let changes = global.values("-C").take(8).filter_map(Value::likely);
+        let changes = global.values(&["-C"]).take(8).filter_map(Value::likely);
         changes.fold(self.directories.clone(), |from, to| from.resolve(to))
     }
 }
 
 /// It would fail, or do half of its work, if the configuration were read-only.
-pub fn surely_writes_config(named: &Named<'_>) -> bool {
-    let options = Options::anywhere(named.after_subcommand(), "");
+pub fn surely_writes_config(named: &KnownCall<'_>) -> bool {
+    let options = Options::anywhere(named.after_subcommand(), &[]);
     let verb = options.operands.first().map_or("", |verb| verb.start());
     match named.subcommand() {
         "config" => config_change(named.after_subcommand()).is_some(),
-        "remote" => lists("add rename remove rm set-url set-branches", verb),
-        "push" => options.has("-u --set-upstream"),
-        "fetch" | "pull" => options.has("--set-upstream"),
-        "branch" => options.has("-m -M -u -t --move --track --set-upstream-to --unset-upstream"),
-        "checkout" | "switch" => options.has("-t --track"),
-        "submodule" => lists("add init deinit sync", verb) || options.has("--init"),
+        "remote" => matches!(
+            verb,
+            "add" | "rename" | "remove" | "rm" | "set-url" | "set-branches"
+        ),
+        "push" => options.has(&["-u", "--set-upstream"]),
+        "fetch" | "pull" => options.has(&["--set-upstream"]),
+        "branch" => options.has(&[
+            "-m",
+            "-M",
+            "-u",
+            "-t",
+            "--move",
+            "--track",
+            "--set-upstream-to",
+            "--unset-upstream",
+        ]),
+        "checkout" | "switch" => options.has(&["-t", "--track"]),
+        "submodule" => {
+            matches!(verb, "add" | "init" | "deinit" | "sync") || options.has(&["--init"])
+        }
         _ => false,
     }
 }
 
 /// Nothing if it only reads.
 pub fn config_change(arguments: &[Value]) -> Option<ConfigChange<'_>> {
-    let options = Options::anywhere(arguments, "-f --file --type --default --blob --comment");
+    let options = Options::anywhere(
+        arguments,
+        &["-f", "--file", "--type", "--default", "--blob", "--comment"],
+    );
     let words: Vec<&str> = options.operands.iter().map(|it| it.start()).collect();
-    let is_whole = options.has("-e --edit --rename-section --remove-section");
+    let is_whole = options.has(&["-e", "--edit", "--rename-section", "--remove-section"]);
     let key = match words[..] {
-        _ if options.has("-l --list --get-all --get-regexp --get-urlmatch --get-color") => None?,
+        _ if options.has(&[
+            "-l",
+            "--list",
+            "--get-all",
+            "--get-regexp",
+            "--get-urlmatch",
+            "--get-color",
+        ]) =>
+        {
+            None?
+        }
         _ if is_whole => "",
         ["get" | "list", ..] => None?,
         ["edit" | "rename-section" | "remove-section", ..] => "",
         ["set" | "unset", key, ..] | [key, _, ..] => key,
-        [key] if options.has("--unset-all") => key,
+        [key] if options.has(&["--unset-all"]) => key,
         _ => None?,
     };
-    let is_plain = is_plain_key(key) && !options.has("-f --file --global --system");
+    let is_plain = is_plain_key(key) && !options.has(&["-f", "--file", "--global", "--system"]);
     Some(ConfigChange { options, is_plain })
 }
 
@@ -159,16 +193,10 @@ pub fn config_file(directory: &std::path::Path) -> Option<PathBuf> {
 }
 
 fn is_plain_key(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    PLAIN_KEYS.split(' ').any(|plain| {
-        let around = plain.split_once('*');
-        around.map_or(plain == key, |(start, end)| {
-            (key.strip_prefix(start)).is_some_and(|rest| rest.ends_with(end))
-        })
-    })
+    GitKey::of(key, "").runs_no_code()
 }
 
-pub fn has_plain_global_options(named: &Named<'_>) -> bool {
+pub fn has_plain_global_options(named: &KnownCall<'_>) -> bool {
     let global = &named.arguments[..named.arguments.len() - named.plain.len()];
     let mut words = global.iter().map(Value::text);
     while let Some(word) = words.next() {
@@ -177,7 +205,7 @@ pub fn has_plain_global_options(named: &Named<'_>) -> bool {
             Some("-c") => words.next().flatten().is_some_and(|setting| {
                 is_plain_key(setting.split('=').next().unwrap_or_default()) && !is_helper(setting)
             }),
-            word => word.is_some_and(|word| lists(PLAIN_GLOBAL_OPTIONS, word)),
+            word => word.is_some_and(|word| PLAIN_GLOBAL_OPTIONS.contains(&word)),
         };
         if !is_plain {
             return false;
@@ -188,19 +216,19 @@ pub fn has_plain_global_options(named: &Named<'_>) -> bool {
 
 /// Only a message, or what is to be added, may be unknown.
 fn are_literal(subcommand: &str, arguments: &[Value]) -> bool {
-    let message_options = match subcommand {
+    let message_options: Names = match subcommand {
         "add" => return true,
-        "commit" => "-m -am -qm -sm -qam --message",
-        "tag" | "merge" | "stash" => "-m -am --message",
-        "gh" => "--title --body",
-        _ => "",
+        "commit" => &["-m", "-am", "-qm", "-sm", "-qam", "--message"],
+        "tag" | "merge" | "stash" => &["-m", "-am", "--message"],
+        "gh" => &["--title", "--body"],
+        _ => &[],
     };
     let mut is_message = false;
     arguments.iter().all(|argument| {
         if std::mem::take(&mut is_message) {
             return argument.is_one_word;
         }
-        is_message = (argument.text()).is_some_and(|text| lists(message_options, text));
+        is_message = (argument.text()).is_some_and(|text| message_options.contains(&text));
         argument.text().is_some_and(|text| !is_helper(text))
     })
 }

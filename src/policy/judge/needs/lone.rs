@@ -1,9 +1,9 @@
 //! A command that runs alone. Only such a one can share a remembered grant with nothing else.
 
 use super::shape;
+use crate::catalog;
 use crate::policy::judge::Judge;
-use crate::policy::judge::call::{Insight, Named};
-use crate::policy::judge::programs;
+use crate::policy::judge::call::{Insight, KnownCall};
 use crate::policy::judge::ruling::suggest;
 use crate::policy::judge::value::Value;
 use crate::policy::rules::{self, Rule};
@@ -42,7 +42,7 @@ impl Judge<'_> {
         let arguments: Vec<Value> = words.iter().map(|word| self.value(word, true)).collect();
         let is_known = arguments.iter().all(|it| it.text().is_some());
         let is_self_contained = match name.as_ref() {
-            "git" => !self.survey.has_free_hand,
+            "git" => !self.survey.may_set_any_git_key,
             _ => is_known && self.survey.calls == tree.pipelines.len(),
         };
         (is_known || is_self_contained).then(|| LoneCall {
@@ -68,9 +68,9 @@ impl LoneCall {
         let has_global_option =
             (self.arguments.first()).is_some_and(|it| it.start().starts_with(['-', '+']));
         let line = if self.is_self_contained && !has_global_option {
-            let named = Named {
+            let named = KnownCall {
                 name: &self.name,
-                program: programs::find(&self.name),
+                program: catalog::find(&self.name),
                 arguments: &self.arguments,
                 plain: &self.arguments,
                 part: "",

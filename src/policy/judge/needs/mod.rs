@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 
 pub use git::has_plain_global_options;
 
-use super::call::Named;
+use super::call::KnownCall;
 use super::options::Options;
-use super::programs::{Kind, lists};
 use super::value::Value;
 use super::{Judge, built_in};
+use crate::catalog::{Hazard, Names, Role};
 use crate::os::{Access, RealPath};
 use crate::policy::{Change, Remembered};
 use crate::sandbox::{Grant, Needs};
@@ -23,7 +23,11 @@ use crate::syntax::List;
 /// Of each kind. The sandbox looks at every one.
 const MOST_PATHS: usize = 64;
 /// Whatever their arguments, these write no file and run no program.
-const COMPANIONS: &str = "cd echo true false : pwd ls cat head tail wc grep sleep exit";
+#[rustfmt::skip]
+const COMPANIONS: Names = &[
+    "cd", "echo", "true", "false", ":", "pwd", "ls", "cat", "head", "tail", "wc", "grep", "sleep",
+    "exit",
+];
 
 /// What has been seen of a command so far.
 #[derive(Default)]
@@ -31,7 +35,7 @@ pub struct Survey {
     needs: Needs,
     may_write_git_config: bool,
     /// Some call could put anything into git's configuration, were that writable.
-    has_free_hand: bool,
+    may_set_any_git_key: bool,
     /// The names of the programs that it calls.
     programs: Vec<String>,
     calls: usize,
@@ -42,34 +46,38 @@ pub struct Survey {
 
 impl Judge<'_> {
     /// `program` is the call's first word.
-    pub(super) fn survey_call(&mut self, program: &Value, named: &Named<'_>) {
+    pub(super) fn survey_call(&mut self, program: &Value, named: &KnownCall<'_>) {
         if self.proposal.sandbox.is_none() {
             return;
         }
         self.survey.calls += 1;
         self.survey_writes(named);
-        if (named.program.hazard).is_some_and(|rule| rule.name == built_in::SUDO.name) {
+        if named.program.hazard == Some(Hazard::ChangesUser) {
             let why = "changes user, which nothing in the sandbox can".to_owned();
             self.want(Grant::Unconfined, named.part, &built_in::GRANT, why);
         }
         let is_bounded = match named.name {
             "git" => self.survey_git(named),
             "gh" => self.survey_gh(named),
-            name => lists(COMPANIONS, name),
+            name => COMPANIONS.contains(&name),
         };
-        self.survey.has_free_hand |= !is_bounded || program.text() != Some(named.name);
+        self.survey.may_set_any_git_key |= !is_bounded || program.text() != Some(named.name);
         add_new(&mut self.survey.programs, [named.name.to_owned()]);
-        if named.program.kind == Kind::ChangeDirectory {
-            let target = Options::leading(named.arguments, "").rest.first();
+        if named.program.role == Role::ChangeDirectory {
+            let target = Options::leading(named.arguments, &[]).rest.first();
             let places = target.map(|target| self.destinations(target).known);
             add_new(
                 &mut self.survey.needs.directories,
                 places.unwrap_or_default(),
             );
         }
-        if lists("rm rmdir mv", named.name) {
-            let options = Options::anywhere(named.arguments, "-t -S --target-directory --suffix");
-            let kept = usize::from(named.name == "mv" && !options.has("-t --target-directory"));
+        if matches!(named.name, "rm" | "rmdir" | "mv") {
+            let options = Options::anywhere(
+                named.arguments,
+                &["-t", "-S", "--target-directory", "--suffix"],
+            );
+            let kept =
+                usize::from(named.name == "mv" && !options.has(&["-t", "--target-directory"]));
             for operand in options.operands.iter().rev().skip(kept).take(MOST_PATHS) {
                 let entries = self.entries(operand);
                 add_new(&mut self.survey.needs.removes, entries);
@@ -101,7 +109,7 @@ impl Judge<'_> {
     pub(super) fn conclude_needs(&mut self, tree: Option<&List>) -> (Needs, Option<Remembered>) {
         let survey = &self.survey;
         let writes_git_config = survey.may_write_git_config
-            && !survey.has_free_hand
+            && !survey.may_set_any_git_key
             && tree.is_some_and(shape::is_literal)
             && self.runs_as_written();
         for (file, part) in std::mem::take(&mut self.survey.git_configs) {

@@ -1,14 +1,18 @@
 //! Commands so plainly written that their calls are all that they do.
 
-use crate::policy::judge::programs::lists;
+use crate::catalog::Names;
 use crate::syntax::{Command, Form, List, Operator, Part, Redirect, Word};
 
-const INERT_VARIABLES: &str = "CI TZ LANG LC_ALL NO_COLOR GIT_TERMINAL_PROMPT GIT_AUTHOR_NAME \
-    GIT_AUTHOR_EMAIL GIT_AUTHOR_DATE GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL GIT_COMMITTER_DATE";
+#[rustfmt::skip]
+const INERT_VARIABLES: Names = &[
+    "CI", "TZ", "LANG", "LC_ALL", "NO_COLOR", "GIT_TERMINAL_PROMPT", "GIT_AUTHOR_NAME",
+    "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
+    "GIT_COMMITTER_DATE",
+];
 
 /// No value of it makes a program run or write anything else.
 pub fn is_inert_variable(name: &str) -> bool {
-    lists(INERT_VARIABLES, name)
+    INERT_VARIABLES.contains(&name)
 }
 
 /// Only simple commands with known names, which write to no file by a redirect.

@@ -3,44 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use super::{MOST_PATHS, git};
+use crate::catalog::{Names, Writer, Writes};
 use crate::os::RealPath;
 use crate::policy::judge::Judge;
-use crate::policy::judge::call::Named;
+use crate::policy::judge::call::KnownCall;
 use crate::policy::judge::options::Options;
-use crate::policy::judge::programs::lists;
 use crate::policy::judge::value::Value;
 use crate::policy::{Change, paths};
 
-#[derive(Clone, Copy)]
-enum Writes {
-    Operands,
-    Directories,
-    Destination,
-    Removed,
-    InPlace,
-    /// The values of these options.
-    Values(&'static str),
-}
-
-/// Programs, what they write, and their options that take a value.
-#[rustfmt::skip]
-const WRITERS: &[(&str, Writes, &str)] = &[
-    ("tee", Writes::Operands, ""),
-    ("touch truncate", Writes::Operands, "-d -r -s -t --date --reference --size"),
-    ("mkdir", Writes::Directories, "-m --mode"),
-    ("cp mv ln install", Writes::Destination, "-t -S -m -o -g --target-directory --suffix --mode --owner --group"),
-    ("rm rmdir unlink", Writes::Removed, ""),
-    ("sed", Writes::InPlace, "-i? -e -f -l --expression --file"),
-    ("curl", Writes::Values("-o --output"), "-o -H -d -X -u -A --output"),
-    ("wget", Writes::Values("-O --output-document"), "-O --output-document"),
-];
-
 impl Judge<'_> {
-    pub(super) fn survey_writes(&mut self, named: &Named<'_>) {
+    pub(super) fn survey_writes(&mut self, named: &KnownCall<'_>) {
         // After a `cd` that cannot succeed, the call is not reached.
         let is_reached = |judge: &Self| judge.directories.known.iter().any(|it| it.is_dir());
-        let changes = match WRITERS.iter().find(|row| lists(row.0, named.name)) {
-            Some(&(_, writes, valued)) => self.file_changes(named, writes, valued),
+        let changes = match named.program.writer {
+            Some(&Writer { writes, valued }) => self.file_changes(named, writes, valued),
             None if named.name == "git" => self.git_changes(named),
             None => (self.installed_in(named).into_iter().flatten())
                 .map(|path| (real(&path), Change::WriteWithParents))
@@ -55,9 +31,9 @@ impl Judge<'_> {
 
     fn file_changes(
         &self,
-        named: &Named<'_>,
+        named: &KnownCall<'_>,
         writes: Writes,
-        valued: &str,
+        valued: Names,
     ) -> Vec<(PathBuf, Change)> {
         let options = Options::anywhere(named.arguments, valued);
         let operands = &options.operands[..];
@@ -84,13 +60,13 @@ impl Judge<'_> {
             Writes::Operands => written(operands, Change::Write),
             Writes::Values(names) => written(&Vec::from_iter(options.values(names)), Change::Write),
             Writes::Removed => replaced(operands),
-            Writes::InPlace if options.has("-i --in-place") => {
-                let scripts = usize::from(!options.has("-e -f --expression --file"));
+            Writes::InPlace if options.has(&["-i", "--in-place"]) => {
+                let scripts = usize::from(!options.has(&["-e", "-f", "--expression", "--file"]));
                 replaced(operands.get(scripts..).unwrap_or_default())
             }
             Writes::InPlace => Vec::new(),
             Writes::Directories => {
-                let has_parents = options.has("-p --parents");
+                let has_parents = options.has(&["-p", "--parents"]);
                 let change = if has_parents {
                     Change::WriteWithParents
                 } else {
@@ -100,18 +76,22 @@ impl Judge<'_> {
                 changes.retain(|(path, _)| !path.exists());
                 changes
             }
-            Writes::Destination if named.name == "install" && options.has("-d") => {
+            Writes::Destination if named.name == "install" && options.has(&["-d"]) => {
                 written(operands, Change::WriteWithParents)
             }
             Writes::Destination => {
-                let (target, sources) =
-                    match (options.values("-t --target-directory").last(), operands) {
-                        (Some(target), sources) => (target, sources),
-                        (None, [sources @ .., target]) if !sources.is_empty() => (*target, sources),
-                        _ => return Vec::new(),
-                    };
+                let (target, sources) = match (
+                    options.values(&["-t", "--target-directory"]).last(),
+                    operands,
+                ) {
+                    (Some(target), sources) => (target, sources),
+                    (None, [sources @ .., target]) if !sources.is_empty() => (*target, sources),
+                    _ => return Vec::new(),
+                };
                 let mut changes = match named.name {
-                    "install" if options.has("-D") => written(&[target], Change::WriteWithParents),
+                    "install" if options.has(&["-D"]) => {
+                        written(&[target], Change::WriteWithParents)
+                    }
                     _ => written(&[target], Change::Write),
                 };
                 if named.name != "cp" && changes.iter().any(|(path, _)| path.is_file()) {
@@ -132,16 +112,16 @@ impl Judge<'_> {
         text.map_or_else(Vec::new, |text| self.directories.resolve(text).known)
     }
 
-    fn git_changes(&mut self, named: &Named<'_>) -> Vec<(PathBuf, Change)> {
+    fn git_changes(&mut self, named: &KnownCall<'_>) -> Vec<(PathBuf, Change)> {
         if !git::surely_writes_config(named) {
             return Vec::new();
         }
         let arguments = named.after_subcommand();
         let change = git::config_change(arguments).filter(|_| named.subcommand() == "config");
         let files = match change.map(|change| change.options) {
-            Some(options) if options.has("--global") => Vec::from_iter(self.global_git_config()),
-            Some(options) if options.has("--system") => vec![real("/etc/gitconfig".as_ref())],
-            Some(options) if options.has("-f --file") => (options.values("-f --file"))
+            Some(options) if options.has(&["--global"]) => Vec::from_iter(self.global_git_config()),
+            Some(options) if options.has(&["--system"]) => vec![real("/etc/gitconfig".as_ref())],
+            Some(options) if options.has(&["-f", "--file"]) => (options.values(&["-f", "--file"]))
                 .flat_map(|file| self.written_paths(file))
                 .collect(),
             _ => {
@@ -173,45 +153,53 @@ impl Judge<'_> {
     }
 
     /// The directories that a package manager's global install writes.
-    fn installed_in(&self, named: &Named<'_>) -> Option<Vec<PathBuf>> {
-        if !lists("cargo npm go pip pip3 pipx uv", named.name) {
+    fn installed_in(&self, named: &KnownCall<'_>) -> Option<Vec<PathBuf>> {
+        if !["cargo", "npm", "go", "pip", "pip3", "pipx", "uv"].contains(&named.name) {
             return None;
         }
-        let options = Options::anywhere(named.arguments, "--root --prefix");
-        let given = options.values("--root --prefix").last();
+        let options = Options::anywhere(named.arguments, &["--root", "--prefix"]);
+        let given = options.values(&["--root", "--prefix"]).last();
         let given = given.map(|value| self.written_paths(value).pop());
         let verb = named.after_subcommand().first().map_or("", Value::start);
         let (root, below) = match (named.name, named.subcommand()) {
-            _ if options.has("--list --help -h --dry-run") => return None,
+            _ if options.has(&["--list", "--help", "-h", "--dry-run"]) => return None,
             ("cargo", "install" | "uninstall") => {
                 let set = self
                     .place("CARGO_INSTALL_ROOT")
                     .or(self.place("CARGO_HOME"));
-                (given.unwrap_or(set.or(self.in_home(".cargo"))), ". bin")
+                (
+                    given.unwrap_or(set.or(self.in_home(".cargo"))),
+                    &[".", "bin"][..],
+                )
             }
             ("npm", "i" | "install" | "add" | "uninstall" | "rm" | "update")
-                if options.has("-g --global") =>
+                if options.has(&["-g", "--global"]) =>
             {
                 let set = self
                     .place("NPM_CONFIG_PREFIX")
                     .or(self.place("npm_config_prefix"));
                 (
                     given.unwrap_or(set.or_else(|| self.node_prefix())),
-                    "lib/node_modules bin",
+                    &["lib/node_modules", "bin"][..],
                 )
             }
             ("go", "install") => match self.place("GOBIN") {
-                Some(directory) => (Some(directory), "."),
-                None => (self.place("GOPATH").or(self.in_home("go")), "bin"),
+                Some(directory) => (Some(directory), &["."][..]),
+                None => (self.place("GOPATH").or(self.in_home("go")), &["bin"][..]),
             },
-            ("pip" | "pip3", "install") if options.has("--user") => {
-                (self.in_home(".local"), "lib bin")
+            ("pip" | "pip3", "install") if options.has(&["--user"]) => {
+                (self.in_home(".local"), &["lib", "bin"][..])
             }
-            ("pipx", "install") => (self.in_home(".local"), "share/pipx state/pipx bin"),
-            ("uv", "tool") if verb == "install" => (self.in_home(".local"), "share/uv/tools bin"),
+            ("pipx", "install") => (
+                self.in_home(".local"),
+                &["share/pipx", "state/pipx", "bin"][..],
+            ),
+            ("uv", "tool") if verb == "install" => {
+                (self.in_home(".local"), &["share/uv/tools", "bin"][..])
+            }
             _ => return None,
         };
-        root.map(|root| below.split(' ').map(|name| root.join(name)).collect())
+        root.map(|root| below.iter().map(|name| root.join(name)).collect())
     }
 
     fn node_prefix(&self) -> Option<PathBuf> {

@@ -1,0 +1,50 @@
+//! What is known of programs, as constant data, and the readers of a command line that use it.
+//!
+//! The judge, the sandbox, the environment and views all read the same row. To teach oarlock a
+//! program, add its row to a file in `programs/`; `row.rs` says what each field means.
+
+mod git_keys;
+mod launch;
+mod options;
+mod programs;
+mod row;
+mod subcommands;
+#[cfg(test)]
+mod tests;
+
+pub use git_keys::GitKey;
+pub use launch::{Inner, Launch, all_inner, fd_commands, find_commands, listed_inner};
+pub use options::{CommandWord, Options};
+pub(crate) use row::places;
+pub use row::{
+    Footprint, Hazard, Interpreter, Names, Output, Program, Reader, Reads, Role, Writer, Writes,
+};
+pub use subcommands::{subcommand_positions, subcommand_readings};
+
+pub fn programs() -> impl Iterator<Item = &'static Program> {
+    programs::TABLES.iter().copied().flatten()
+}
+
+/// The row for a program's base name, which is a plain one if the program is unknown.
+pub fn find(name: &str) -> &'static Program {
+    // `mkfs.ext4` and `python3.12` go by what comes before the dot.
+    let name = match name.split_once('.') {
+        Some((family @ ("mkfs" | "python2" | "python3"), _)) => family,
+        _ => name,
+    };
+    let row = programs().find(|program| program.names.contains(&name));
+    row.unwrap_or(&row::PLAIN)
+}
+
+/// One list of every program's footprint, joined.
+pub fn of_all<T: 'static>(
+    list: fn(&Footprint) -> &'static [T],
+) -> impl Iterator<Item = &'static T> {
+    programs().flat_map(move |program| list(program.footprint))
+}
+
+/// The program and subcommand that a name such as `git-tag` stands for.
+pub fn undashed(name: &str) -> Option<(&str, &str)> {
+    let (program, subcommand) = name.split_once('-')?;
+    (find(program).has_dashed_programs && !subcommand.is_empty()).then_some((program, subcommand))
+}

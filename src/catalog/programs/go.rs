@@ -1,0 +1,34 @@
+//! Go.
+
+use crate::catalog::row::*;
+
+#[rustfmt::skip]
+pub const ROWS: &[Program] = &[
+    Program {
+        names: &["go"],
+        role: Role::Subcommands,
+        valued: &["-C"],
+        groups: &["mod", "work", "tool"],
+        data_subcommands: &["list", "env", "doc", "version"],
+        footprint: &Footprint {
+            caches: places!["$GOCACHE", "$GOPATH/pkg", "$GOMODCACHE";
+                macos: "~/Library/Caches/go-build"],
+            settings: places!["$XDG_CONFIG_HOME/go", "$GOPATH/bin", "$GOBIN";
+                macos: "~/Library/Application Support/go"],
+            places: &[("GOPATH", Some("~/go")), ("GOCACHE", Some("$XDG_CACHE_HOME/go-build")),
+                ("GOMODCACHE", None), ("GOBIN", None)],
+            variables: &["GOPATH", "GOROOT", "GOBIN", "GOCACHE", "GOMODCACHE", "GOPROXY",
+                "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOFLAGS", "GOOS", "GOARCH",
+                "GOTOOLCHAIN", "GOENV", "GOWORK", "GO111MODULE"],
+            variable_prefixes: &["CGO_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["goenv"],
+        runs: &[Runs { under: &[&["exec"]], operands: Operands::Command(0), ..Runs::NOTHING }],
+        set_up: &["init", "virtualenv-init", "-", "--path", "bash", "zsh"],
+        ..PLAIN
+    },
+];

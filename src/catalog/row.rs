@@ -1,0 +1,286 @@
+//! The shape of a row. A row gives only the fields that differ from [`PLAIN`], so a new kind of
+//! fact is one more field here, and touches no row that lacks it.
+
+pub type Names = &'static [&'static str];
+
+/// A list of places, and those that are added to it on macOS.
+macro_rules! places {
+    ($($everywhere:literal),*; macos: $($more:literal),*) => {
+        match cfg!(target_os = "macos") {
+            true => &[$($everywhere,)* $($more),*],
+            false => &[$($everywhere),*],
+        }
+    };
+}
+pub(crate) use places;
+
+pub struct Program {
+    /// Programs share a row only if all that is known of them is the same.
+    pub names: Names,
+    pub role: Role,
+    /// These options take a value. A `?` after one means that the value must be attached. For a
+    /// program with subcommands, these are the options before the subcommand.
+    pub valued: Names,
+    /// These options also take a value between the words of a subcommand.
+    pub inner_valued: Names,
+    /// The program accepts a subcommand's options early, so an unlisted one may take a value.
+    pub has_unlisted_values: bool,
+    /// A first argument such as `+nightly` comes before the program's options.
+    pub takes_toolchain: bool,
+    /// A subcommand has this many words, as `gh pr merge` has two.
+    pub levels: usize,
+    /// Each of these subcommands is followed by one more word, as `git remote` is.
+    pub groups: Names,
+    /// `NAME-WORD` is the same as `NAME WORD`.
+    pub has_dashed_programs: bool,
+    /// These are the ways in which the program runs a command that it is given.
+    pub runs: &'static [Runs],
+    /// Any use of the program has this hazard.
+    pub hazard: Option<Hazard>,
+    /// These subcommands publish a package.
+    pub publishes: Names,
+    /// These are the uses in which the program changes nothing.
+    pub readers: &'static [Reader],
+    pub writer: Option<&'static Writer>,
+    pub interpreter: Option<&'static Interpreter>,
+    /// These options carry code, in a program that is no interpreter.
+    pub code_options: Names,
+    /// Given only these arguments, the program prints shell text that sets it up.
+    pub set_up: Names,
+    pub output: Output,
+    /// These subcommands print data.
+    pub data_subcommands: Names,
+    /// Any of these arguments makes the program print data.
+    pub data_arguments: Names,
+    pub footprint: &'static Footprint,
+}
+
+/// The row of a program of which nothing is known.
+pub const PLAIN: Program = Program {
+    names: &[],
+    role: Role::Plain,
+    valued: &[],
+    inner_valued: &[],
+    has_unlisted_values: false,
+    takes_toolchain: false,
+    levels: 1,
+    groups: &[],
+    has_dashed_programs: false,
+    runs: &[],
+    hazard: None,
+    publishes: &[],
+    readers: &[],
+    writer: None,
+    interpreter: None,
+    code_options: &[],
+    set_up: &[],
+    output: Output::Log,
+    data_subcommands: &[],
+    data_arguments: &[],
+    footprint: &Footprint::NONE,
+};
+
+/// A role selects the code that reads a program's arguments, where data alone is not enough.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// The program only runs the command that follows its options and this many operands.
+    Launcher(usize),
+    /// The program does more than run a command, so it needs a rule of its own.
+    Runner,
+    Env,
+    Xargs,
+    Find,
+    /// `fd` runs the words after `-x`.
+    Fd,
+    Sed,
+    Tar,
+    Shell,
+    /// The program runs its operands, joined, as shell text.
+    Eval,
+    /// The program runs the value of `-c` as shell text.
+    CommandOption,
+    Trap,
+    Alias,
+    Source,
+    /// The program reads code from standard input if it is given none.
+    Interpreter,
+    Downloader,
+    /// The program prints only numbers.
+    Counter,
+    ChangeDirectory,
+    /// The builtin's operands assign variables.
+    Declare,
+    /// The builtin takes variables' names or arithmetic as text.
+    NamesVariables,
+    /// An allow rule for a subcommand also holds behind the program's global options.
+    Subcommands,
+    Git,
+    Remove,
+    Dd,
+    /// The program writes over files that its operands name.
+    Overwrite,
+    Oarlock,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hazard {
+    ChangesUser,
+    FormatsDisk,
+    ShutsDown,
+}
+
+/// One way in which a program runs a command on this machine.
+pub struct Runs {
+    /// This gives the spellings of each word of the subcommand. It is empty for the program itself.
+    pub under: &'static [Names],
+    /// These options of the subcommand take a value.
+    pub valued: Names,
+    pub operands: Operands,
+    /// The value of each of these options is shell text.
+    pub scripts: Names,
+    /// The value of each of these options is a command that gets more arguments.
+    pub helpers: Names,
+    /// In `-o KEY=VALUE`, the value of each of these keys is shell text.
+    pub settings: Names,
+}
+
+impl Runs {
+    pub const NOTHING: Self = Self {
+        under: &[],
+        valued: &[],
+        operands: Operands::Data,
+        scripts: &[],
+        helpers: &[],
+        settings: &[],
+    };
+}
+
+/// What the words after a program's options are.
+#[derive(Clone, Copy)]
+pub enum Operands {
+    Data,
+    /// A command follows this many operands.
+    Command(usize),
+    /// A command follows one operand, which may be left out if an option comes first.
+    CommandAfterOptionalOperand,
+    /// A command follows any `NAME=VALUE` words.
+    CommandAfterAssignments,
+    /// A command follows the first of these words.
+    CommandAfter(Names),
+    /// They are a command, but a lone word is shell text.
+    CommandOrScript,
+    /// They are a command whose first word may carry a version, as `tsc@5` does.
+    Package,
+    /// After this many operands, the rest is joined as shell text.
+    Script(usize),
+    /// Each operand is shell text.
+    Scripts,
+    /// Up to `:::` they are shell text that gets arguments. Without any, the arguments are run.
+    Template,
+}
+
+/// These options of `uv run`, `npm exec` and the like take a value.
+#[rustfmt::skip]
+pub const RUN_OPTIONS: Names = &[
+    "-n", "-p", "-w", "--name", "--with", "--python", "--package", "--project", "--directory",
+    "--extra", "--group", "--env-file", "--workspace", "--prefix", "--with-requirements",
+    "--with-editable", "--only-group", "--index", "--cwd", "--environment",
+];
+
+/// A use of a program that changes nothing unless it is told to.
+pub struct Reader {
+    /// This lists the subcommands. It is empty for the program itself.
+    pub under: Names,
+    pub reads: Reads,
+    pub valued: Names,
+    /// These options write, run a program, or read files that the command does not name.
+    pub unsafe_options: Names,
+}
+
+impl Reader {
+    pub const FILES: Self = Self {
+        under: &[],
+        reads: Reads::Files,
+        valued: &[],
+        unsafe_options: &[],
+    };
+}
+
+#[derive(Clone, Copy)]
+pub enum Reads {
+    Nothing,
+    Files,
+    /// A second operand is written.
+    OneFile,
+    /// The program only reads if it has no operand, or one of these comes first.
+    Listing(Names),
+    /// The program only reads if one of these comes first.
+    ByVerb(Names),
+    BySedScript,
+}
+
+/// Where a program plainly writes, so that a grant can be asked for before it starts.
+pub struct Writer {
+    pub writes: Writes,
+    pub valued: Names,
+}
+
+#[derive(Clone, Copy)]
+pub enum Writes {
+    Operands,
+    Directories,
+    Destination,
+    Removed,
+    InPlace,
+    /// The program writes the values of these options.
+    Values(Names),
+}
+
+pub struct Interpreter {
+    /// These options carry code, or read it from standard input.
+    pub code_options: Names,
+    pub valued: Names,
+}
+
+/// What a program prints.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Log,
+    /// The output is the thing that was asked for.
+    Data,
+    /// The program is silent, or prints only what the command itself says.
+    Nothing,
+}
+
+/// What a program needs and keeps outside the workspace.
+///
+/// A place starts with `/`, with `~`, or with a `$VARIABLE`, and is passed over if that has no value.
+pub struct Footprint {
+    /// Jobs may write these directories.
+    pub caches: Names,
+    /// The program locks these files, in a directory that is not writable.
+    pub locks: Names,
+    /// These places decide which code the program runs, so they stay read-only.
+    pub settings: Names,
+    /// These places hold logins, so they are hidden from jobs.
+    pub secret_files: Names,
+    /// These variables name places. Each comes with what it stands for when it is not set.
+    pub places: &'static [(&'static str, Option<&'static str>)],
+    /// Commands inherit these variables, unless a name is a credential's.
+    pub variables: Names,
+    /// Commands also inherit the variables that start with one of these.
+    pub variable_prefixes: Names,
+}
+
+impl Footprint {
+    pub const NONE: Self = Self {
+        caches: &[],
+        locks: &[],
+        settings: &[],
+        secret_files: &[],
+        places: &[],
+        variables: &[],
+        variable_prefixes: &[],
+    };
+}
