@@ -10,7 +10,8 @@ use crate::os;
 use crate::policy::LazyLayout;
 use crate::sandbox::{self, Layout, Mode, Surroundings};
 
-/// Opened to learn whether the state directory can be written. A sandbox shows in no file mode.
+/// This file is opened to learn whether the state directory can be written. A sandbox shows in no
+/// file mode.
 const PROBE: &str = "probe";
 
 /// The sandbox's layout, which is worked out when it is first needed.
@@ -40,7 +41,7 @@ impl Engine {
 
     /// Lets go of the jobs' temporary directory, for a process that exits while threads still hold
     /// the engine.
-    pub(crate) fn vacate(&self) {
+    pub(crate) fn release_temp(&self) {
         if let Some(layout) = self.layouts.prepared.get() {
             layout.release_temp();
         }
@@ -72,7 +73,7 @@ impl Engine {
         Arc::new(Layout::resolve(&settings, &around))
     }
 
-    /// The real paths that may hold credentials, whether or not the sandbox is on.
+    /// Lists the real paths that may hold credentials, whether or not the sandbox is on.
     #[cfg(feature = "ask")]
     pub(crate) fn unreadable_places(&self) -> Vec<PathBuf> {
         let mut listed = self.config.sandbox.hidden.clone();
@@ -123,7 +124,7 @@ impl Engine {
         self
     }
 
-    /// Where jobs are kept, if that is not the state directory.
+    /// Says where jobs are kept, if that is not the state directory.
     pub(crate) fn substitute_store(&self) -> Option<&Path> {
         Some(self.store.root()).filter(|root| *root != self.config.state_dir)
     }

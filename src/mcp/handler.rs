@@ -55,8 +55,8 @@ impl Handler {
         });
     }
 
-    pub fn vacate(&self) {
-        self.0.engine.vacate();
+    pub fn release_temp(&self) {
+        self.0.engine.release_temp();
     }
 
     fn definition(&self, tool: &dyn Tool) -> rmcp::model::Tool {

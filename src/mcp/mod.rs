@@ -97,7 +97,7 @@ where
     let result = runtime.block_on(Box::pin(serve(handler.clone())));
     // Threads that still wait on a job must not delay the exit.
     runtime.shutdown_background();
-    handler.vacate();
+    handler.release_temp();
     result
 }
 

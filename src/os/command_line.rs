@@ -12,7 +12,7 @@ const POWERSHELL_EXIT: &str = "\n\nif (!$?) { if ($LASTEXITCODE) { exit $LASTEXI
 /// Both a command line and a variable hold 32,767 characters.
 const PIECE_BYTES: usize = 30_000;
 
-/// How `shell` is made to run exactly `text`, and read no start-up file.
+/// Says how `shell` is made to run exactly `text`, and read no start-up file.
 pub fn shell_call(shell: &str, text: &str) -> io::Result<ShellCall> {
     let mut variables = Vec::new();
     let (options, last): (&[&str], _) = match &*Family::Windows.program_name(shell) {
@@ -48,13 +48,13 @@ pub fn shell_call(shell: &str, text: &str) -> io::Result<ShellCall> {
     })
 }
 
-/// Only cmd can run it.
+/// Only cmd can run a batch file.
 pub fn is_batch_file(program: &str) -> bool {
     let name = program.trim_end_matches(['.', ' ']).to_ascii_lowercase();
     name.ends_with(".bat") || name.ends_with(".cmd")
 }
 
-/// The line that gives `program` these arguments. A batch file's is a line for cmd.
+/// Writes the line that gives `program` these arguments. A batch file's is a line for cmd.
 pub fn command_line(program: &str, arguments: &[&str]) -> io::Result<String> {
     let for_cmd = |text: &str| format!("cmd.exe {} \"{text}\"", CMD_OPTIONS.join(" "));
     let mut line = format!("\"{program}\"");
@@ -84,7 +84,8 @@ pub fn command_line(program: &str, arguments: &[&str]) -> io::Result<String> {
     }
 }
 
-/// By the C runtime's rules. All but plain words are quoted, since some programs expand the rest.
+/// Quotes a word by the C runtime's rules. All but plain words are quoted, since some programs
+/// expand the rest.
 fn push_quoted(line: &mut String, word: &str) {
     line.push(' ');
     let is_plain = |it: char| it.is_ascii_alphanumeric() || r"-_./:\+".contains(it);

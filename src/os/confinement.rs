@@ -23,7 +23,8 @@ pub enum Network {
     Off,
 }
 
-/// Its paths are real ones. Those that do not exist are passed over.
+/// What one command may read, write and reach. Its paths are real ones, and those that do not exist
+/// are passed over.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Confinement {
     /// The longest match decides, and a path with none can only be read. This is enforced even
@@ -32,19 +33,20 @@ pub struct Confinement {
     /// If given, nothing but what is at or below these can be read or listed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only_readable: Option<BTreeSet<PathBuf>>,
-    /// Read-only where there are namespaces, and otherwise as `paths` says. The directories between
-    /// one of these and its entry in `paths` cannot then be renamed or removed.
+    /// These paths are read-only where there are namespaces, and otherwise as `paths` says. The
+    /// directories between one of these and its entry in `paths` cannot then be renamed or removed.
     pub protected: BTreeSet<PathBuf>,
     /// Unix sockets at or below these can be reached, besides the job's own.
     pub sockets: BTreeSet<PathBuf>,
-    /// Sockets, or directories of them, to mask where the kernel cannot hold a job to `sockets`.
+    /// These sockets, or directories of them, are masked where the kernel cannot hold a job to
+    /// `sockets`.
     pub known_sockets: BTreeSet<PathBuf>,
     pub network: Network,
-    /// A directory that no job can reach, where a workspace's supervisors meet to share a loopback.
+    /// A workspace's supervisors meet in this directory to share a loopback. No job can reach it.
     pub meeting_place: PathBuf,
-    /// For each process.
+    /// This limit holds for each process.
     pub memory_bytes: Option<u64>,
-    /// For the job.
+    /// This limit holds for the whole job.
     pub processes: Option<u64>,
     pub uses_namespaces: bool,
     /// A missing layer fails the command.
@@ -52,7 +54,7 @@ pub struct Confinement {
 }
 
 impl Confinement {
-    /// What `paths` says of a real path.
+    /// Looks a real path up in `paths`.
     pub fn access(&self, path: &Path) -> Access {
         // On Unix real paths have one spelling, and bytes compare many times faster than components.
         let path: PathBuf = path.components().collect();

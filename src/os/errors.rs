@@ -2,10 +2,10 @@
 
 use std::io;
 
-/// `ENFILE` and `EMFILE`, which every Unix numbers alike.
+/// These are `ENFILE` and `EMFILE`, which every Unix numbers alike.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
 
-/// Whether this process, or the system, may open no more files.
+/// Returns whether this process, or the system, may open no more files.
 pub fn lacks_descriptors(error: &io::Error) -> bool {
     let code = error.raw_os_error();
     cfg!(unix) && code.is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code))

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-/// A value rather than a `cfg`, so that what each does can be tested anywhere.
+/// The system's family is a value rather than a `cfg`, so that what each family does can be tested
+/// anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Unix,
-    /// Unix, but a program is found in any letter case.
+    /// macOS is a Unix, but a program is found in any letter case.
     MacOs,
     Windows,
 }
@@ -25,7 +26,7 @@ impl Family {
         self != Self::Windows
     }
 
-    /// The one name that all spellings of a program's path share.
+    /// Gives the one name that all spellings of a program's path share.
     pub fn program_name(self, path: &str) -> Cow<'_, str> {
         let file = path.rsplit('/').next().unwrap_or(path);
         let file = match self {
@@ -50,7 +51,7 @@ impl Family {
         stems.next().unwrap_or(&name).to_owned().into()
     }
 
-    /// The one name that all spellings of a variable share.
+    /// Gives the one name that all spellings of a variable share.
     pub fn variable_name(self, name: &str) -> Cow<'_, str> {
         match self {
             Self::Unix | Self::MacOs => name.into(),
@@ -58,7 +59,7 @@ impl Family {
         }
     }
 
-    /// A path as the system reads it. To Git Bash, `/c/Users` is `C:/Users`.
+    /// Spells a path as the system reads it. To Git Bash, `/c/Users` is `C:/Users`.
     pub fn native_path(self, path: &str) -> Cow<'_, str> {
         match (self, path.as_bytes()) {
             (Self::Windows, [b'/', drive] | [b'/', drive, b'/', ..])

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub trait RealPath {
-    /// As `canonicalize`, but without the `\\?\` of Windows, which few programs take.
+    /// Does as `canonicalize` does, but without the `\\?\` of Windows, which few programs take.
     fn real_path(&self) -> io::Result<PathBuf>;
 }
 
@@ -34,7 +34,7 @@ pub fn replace_file(path: &Path, text: &str) -> io::Result<()> {
     })
 }
 
-/// The same for a file of our own, which only this user may read.
+/// Replaces a file of our own in the same way, which only this user may read.
 pub fn replace_private_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     through_draft(path, &mut super::private_file(), |file| {
         file.write_all(bytes)

@@ -7,19 +7,19 @@ use super::{CallWatch, Cell, Descriptor};
 
 pub type ProcessId = i32;
 
-/// The variable that holds `JOB` or `JOB.STEP` in everything that a job starts.
+/// This variable holds `JOB` or `JOB.STEP` in everything that a job starts.
 pub const JOB_VARIABLE: &str = "OARLOCK_JOB";
 
 /// A program to start, in a session of its own.
 pub struct Spawn<'a> {
     pub program: &'a Path,
-    /// Starts with the program's own name.
+    /// The arguments start with the program's own name.
     pub arguments: &'a [&'a str],
     pub environment: &'a [(&'a str, &'a OsStr)],
     pub directory: &'a Path,
-    /// All that the program inherits, each with the number that it gets.
+    /// The program inherits only these descriptors, each with the number that it gets.
     pub descriptors: &'a [(Descriptor<'a>, i32)],
-    /// Its standard input is a terminal, which becomes its controlling one.
+    /// The program's standard input is a terminal, which becomes its controlling one.
     pub has_terminal: bool,
     pub cell: Option<&'a Cell>,
 }
@@ -32,7 +32,7 @@ pub struct ShellCall {
 
 pub struct Spawned {
     pub id: ProcessId,
-    /// Tells of the system calls that its sandbox holds up.
+    /// The watch tells of the system calls that the program's sandbox holds up.
     pub calls: Option<CallWatch>,
 }
 

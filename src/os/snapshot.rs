@@ -11,12 +11,13 @@ const CLOCK_TICK: Duration = Duration::from_millis(25);
 /// With this many names absent from a directory, one look at the directory stands for them all.
 const MANY_ABSENT: usize = 3;
 
-/// The default one never holds.
+/// The state of some paths at one moment. The default snapshot never holds.
 #[derive(Debug, Default)]
 pub struct Snapshot(Option<Vec<(PathBuf, Option<FileStamp>)>>);
 
 impl Snapshot {
-    /// For paths that were read since `since`. Of those in `by_identity`, only replacement counts.
+    /// Takes a snapshot of paths that were read since `since`. Of those in `by_identity`, only
+    /// replacement counts.
     pub fn take<'a>(
         paths: impl Iterator<Item = &'a Path>,
         by_identity: impl Fn(&Path) -> bool,

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// The same file, with what exists of its path spelled as it is stored. No symlink is followed.
+/// Names the same file, with what exists of its path spelled as it is stored. No symlink is
+/// followed.
 pub fn as_stored(path: PathBuf) -> PathBuf {
     match cfg!(target_os = "macos") && path.is_absolute() && !path.starts_with("/dev") {
         true => respell(&path).unwrap_or(path),
@@ -10,7 +11,7 @@ pub fn as_stored(path: PathBuf) -> PathBuf {
     }
 }
 
-/// Only its last name can be a symlink.
+/// Only the path's last name can be a symlink.
 fn respell(path: &Path) -> Option<PathBuf> {
     let is_plain = |above: &&Path| above.symlink_metadata().is_ok_and(|it| !it.is_symlink());
     let existing = path.ancestors().find(is_plain)?;

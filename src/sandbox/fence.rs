@@ -12,12 +12,12 @@ use crate::os::{self, Access, Confinement};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fence {
-    /// As the declaration names it.
+    /// The program is spelled as the declaration names it.
     pub program: String,
-    /// Real paths, as they were at start-up.
+    /// The roots are real paths, as they were at start-up.
     #[serde(serialize_with = "only_text")]
     pub roots: Vec<PathBuf>,
-    /// As written. They are followed anew for each run.
+    /// The denied paths are as written, and are followed anew for each run.
     pub denied: Vec<PathBuf>,
 }
 
@@ -27,7 +27,7 @@ fn only_text<S: serde::Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S
 }
 
 impl Layout {
-    /// It only ever takes access away.
+    /// A fence only ever takes access away.
     pub(super) fn apply_fence(&self, fence: &Fence, confinement: &mut Confinement) {
         let is_in_place = |root: &&PathBuf| real(root) == **root;
         let roots: Vec<&PathBuf> = fence.roots.iter().filter(is_in_place).collect();
@@ -51,7 +51,9 @@ impl Layout {
 
         let system = self.places.trails(tables::NEEDED_TO_RUN);
         let git = self.places.trails(tables::GIT_CONFIGS);
-        let known = system.chain(git).filter(|trail| !self.is_steered(trail));
+        let known = system
+            .chain(git)
+            .filter(|trail| !self.job_could_redirect(trail));
         for path in known.map(|trail| trail.real).chain(self.toolchains()) {
             self.add_without_user_files(path, &mut open);
         }
@@ -61,7 +63,8 @@ impl Layout {
         confinement.only_readable = Some(open);
     }
 
-    /// The directories on `PATH` that no job can write, each with the rest of its installation.
+    /// Lists the directories on `PATH` that no job can write, each with the rest of its
+    /// installation.
     fn toolchains(&self) -> impl Iterator<Item = PathBuf> {
         let rest = |directory: &Path| match directory.parent() {
             // A shim runs a program that its version manager keeps next door.

@@ -44,7 +44,7 @@ impl fmt::Display for Grant {
 }
 
 impl Grant {
-    /// Several, with commas between.
+    /// Writes several grants with commas between them.
     pub fn list(grants: &[Self]) -> String {
         let texts: Vec<String> = grants.iter().map(Self::to_string).collect();
         texts.join(", ")

@@ -37,7 +37,7 @@ impl Layout {
         let opened = written.iter().map(|&path| (path.to_owned(), Access::Write));
         confinement.paths.extend(opened.clone());
         // A directory opens without the start-up files in it, which need a grant of their own.
-        let exposed = self.seal_in(confinement);
+        let exposed = self.protect_start_up_in(confinement);
         confinement.paths.extend(opened);
         exposed
     }
@@ -63,7 +63,8 @@ fn make_place(path: &Path) {
     };
 }
 
-/// A guess from its name. A closing `/` always means a directory.
+/// Guesses from its name whether a missing path is meant as a file. A closing `/` always means a
+/// directory.
 fn names_file(path: &Path) -> bool {
     const DOTFILE_ENDINGS: [&str; 5] = ["rc", "profile", "gitconfig", "shenv", "history"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -62,13 +62,13 @@ impl Layout {
         for path in &settings.writable {
             layout.open(layout.places.trail(path));
         }
-        layout.seal(around);
+        layout.protect_start_up(around);
         layout.hide(settings);
         let readable = settings
             .readable
             .iter()
             .map(|path| layout.places.trail(path));
-        let readable = readable.filter(|trail| !layout.is_steered(trail));
+        let readable = readable.filter(|trail| !layout.job_could_redirect(trail));
         layout.readable = readable.map(|trail| trail.real).collect();
         layout.limit_sockets(settings);
         layout.drop_what_cannot_be_sent();
@@ -146,7 +146,7 @@ impl Layout {
                 let path = &trail.real;
                 if places.is_home_or_above(path)
                     || self.is_in_project(path)
-                    || self.is_steered(&trail)
+                    || self.job_could_redirect(&trail)
                 {
                     continue;
                 }
@@ -161,13 +161,13 @@ impl Layout {
     }
 
     fn open(&mut self, trail: Trail) {
-        if !self.is_steered(&trail) {
+        if !self.job_could_redirect(&trail) {
             self.base.paths.insert(trail.real, Access::Write);
         }
     }
 
-    /// Whether an earlier job could have chosen where it leads.
-    pub(super) fn is_steered(&self, trail: &Trail) -> bool {
+    /// Returns whether an earlier job could have chosen where the trail leads.
+    pub(super) fn job_could_redirect(&self, trail: &Trail) -> bool {
         let is_open = |link: &PathBuf| {
             link.parent()
                 .is_some_and(|parent| self.base.access(parent) == Access::Write)
@@ -175,7 +175,7 @@ impl Layout {
         trail.links.iter().any(is_open)
     }
 
-    fn seal(&mut self, around: &Surroundings<'_>) {
+    fn protect_start_up(&mut self, around: &Surroundings<'_>) {
         // What does not exist cannot be made read-only.
         for path in self.own_files.clone() {
             let trail = self.places.trail(&path);
@@ -185,13 +185,13 @@ impl Layout {
             }
         }
         let mut base = std::mem::take(&mut self.base);
-        self.watched = self.seal_in(&mut base);
+        self.watched = self.protect_start_up_in(&mut base);
         self.base = base;
     }
 
     /// Takes writing away from what runs later, outside the sandbox. Gives the spellings of those
     /// that a job could still create, or point elsewhere.
-    pub(super) fn seal_in(&self, confinement: &mut Confinement) -> Vec<PathBuf> {
+    pub(super) fn protect_start_up_in(&self, confinement: &mut Confinement) -> Vec<PathBuf> {
         let mut exposed = Vec::new();
         let settings = self
             .places

@@ -32,15 +32,16 @@ pub use trail::Trail;
 
 use crate::os::{self, Access, Confinement};
 
-/// Set for confined commands, so that an oarlock among them asks for nothing that would be refused.
+/// This variable is set for confined commands, so that an oarlock among them asks for nothing that
+/// would be refused.
 const CONFINED: &str = "OARLOCK_SANDBOX";
 
-/// Whether these are the variables of a command in another oarlock's sandbox.
+/// Returns whether these are the variables of a command in another oarlock's sandbox.
 pub fn is_nested(variable: &dyn Fn(&str) -> Option<String>) -> bool {
     variable(CONFINED).is_some()
 }
 
-/// The real paths of the credential stores, of processes' variables, and of `listed`.
+/// Lists the real paths of the credential stores, of processes' variables, and of `listed`.
 #[cfg(feature = "ask")]
 pub fn unreadable_places(
     listed: &[PathBuf],
@@ -55,12 +56,12 @@ pub fn unreadable_places(
 /// Where a workspace is, and what is around it.
 pub struct Surroundings<'a> {
     pub workspace: &'a Path,
-    /// `--workspace` named it.
+    /// `--workspace` named the workspace.
     pub is_workspace_named: bool,
     pub state_dir: &'a Path,
-    /// Every configuration file and policy directory in use.
+    /// These are all the configuration files and policy directories in use.
     pub own_files: &'a [PathBuf],
-    /// The variables that oarlock was started with.
+    /// This looks up the variables that oarlock was started with.
     pub variable: &'a dyn Fn(&str) -> Option<String>,
     /// [`Layout::prepare`] failed to create something in each of these directories.
     pub unusable: &'a [PathBuf],
@@ -91,13 +92,13 @@ pub struct Layout {
     search_path: Vec<PathBuf>,
     read_only: Vec<PathBuf>,
     readable: Vec<PathBuf>,
-    /// Start-up files and the like that `base` alone cannot keep as they are.
+    /// `base` alone cannot keep these start-up files and settings as they are.
     watched: Vec<PathBuf>,
     socket_variables: Vec<SocketVariable>,
 }
 
 impl Layout {
-    /// Variables that every command gets, such as `TMPDIR`.
+    /// Lists the variables that every command gets, such as `TMPDIR`.
     pub fn variables(&self) -> Vec<(String, String)> {
         let Some(directory) = self.private_temp.as_deref().and_then(Path::to_str) else {
             return Vec::new();
@@ -114,7 +115,8 @@ impl Layout {
         (self.private_temp.as_deref().and_then(Path::parent)).inspect(|it| temporary::sweep(it));
     }
 
-    /// Variables that depend on a command's grants: those of the sockets that it may reach.
+    /// Lists the variables that depend on a command's grants: those of the sockets that it may
+    /// reach.
     pub fn granted_variables(&self, needs: &Needs) -> Vec<(&str, &str)> {
         let is_confined = !needs.grants.contains(&Grant::Unconfined);
         let granted = needs.grants.iter().filter_map(|grant| match grant {
@@ -134,7 +136,7 @@ impl Layout {
             .collect()
     }
 
-    /// What a job without grants may do with a real path. Protected files count as read-only.
+    /// Says what a job without grants may do with a real path. Protected files count as read-only.
     pub fn access(&self, path: &Path) -> Access {
         match self.base.access(path) {
             Access::Write if self.protection(path).is_some() => Access::Read,
@@ -142,7 +144,7 @@ impl Layout {
         }
     }
 
-    /// Why a real path cannot be written, if there is more to say than that it is elsewhere.
+    /// Says why a real path cannot be written, if there is more to say than that it is elsewhere.
     pub fn why_read_only(&self, path: &Path) -> Option<&'static str> {
         let is_in = |list: &[&str]| {
             self.places
@@ -181,8 +183,8 @@ impl Layout {
         Some(protection.reason())
     }
 
-    /// The confinement of a command that starts now in `cwd`. Nothing if it is granted `unconfined`.
-    /// `last` saves a survey if nothing has changed since it was made.
+    /// Confines a command that starts now in `cwd`, unless it is granted `unconfined`. `last` saves
+    /// a survey if nothing has changed since it was made.
     pub fn confine(
         self: &Arc<Self>,
         needs: &Needs,

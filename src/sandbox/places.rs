@@ -45,7 +45,7 @@ impl Places {
         }
     }
 
-    /// The places of a list, as they are spelled.
+    /// Gives the places of a list, as they are spelled.
     pub fn spelled<'a>(
         &'a self,
         list: impl IntoIterator<Item: AsRef<str>> + 'a,

@@ -60,7 +60,7 @@ impl Layout {
         }
     }
 
-    /// Whether a real path is missing now, but will be there when a job starts.
+    /// Returns whether a real path is missing now, but will be there when a job starts.
     pub fn will_create(&self, path: &Path) -> bool {
         let places = self.missing.iter().map(|place| &place.path);
         let mut places = places.chain(&self.private_temp).chain([&self.state_dir]);
@@ -86,7 +86,7 @@ impl Layout {
     }
 }
 
-/// Whether a path is missing, and the nearest directory above it takes new entries.
+/// Returns whether a path is missing, and the nearest directory above it takes new entries.
 pub fn can_create(path: &Path) -> bool {
     let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());
     nearest.is_some_and(|above| above != path && above.is_dir() && os::is_writable(above))

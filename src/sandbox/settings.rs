@@ -17,7 +17,7 @@ pub enum Mode {
     Off,
 }
 
-/// Its paths are absolute.
+/// The sandbox's settings. All paths in them are absolute.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub mode: Mode,
@@ -26,7 +26,7 @@ pub struct Settings {
     pub writable: Vec<PathBuf>,
     pub read_only: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
-    /// Exceptions to what is hidden.
+    /// These paths are exceptions to what is hidden.
     pub readable: Vec<PathBuf>,
     pub sockets: Vec<PathBuf>,
     pub memory_bytes: Option<u64>,

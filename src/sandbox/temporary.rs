@@ -18,7 +18,7 @@ const LOCK_ATTEMPTS: usize = 20;
 const LOCK_PAUSE: Duration = Duration::from_millis(5);
 const PREFIX: &str = "oarlock-";
 const KEY_BYTES: usize = 5;
-/// How long a directory that holds files is kept after its last use.
+/// A directory that holds files is kept this long after its last use.
 const KEPT_UNUSED: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Lists where private directories can be kept, best first. A `TMPDIR` in the project would litter it.

@@ -10,7 +10,7 @@ use rustix::stdio;
 use super::spawn::on_stack;
 use crate::os::unix::disinherit;
 
-/// The copy's stack: as much as a main thread usually has. Only what is used takes memory.
+/// The copy's stack is as large as a main thread's usually is. Only what is used takes memory.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Has a copy, detached as [`detach`](crate::os::detach) would, run `main` with a socket to us, and

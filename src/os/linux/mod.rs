@@ -24,7 +24,7 @@ pub use probe::*;
 pub use procfs::{has_thread, has_variable, is_reading_input, processes};
 pub use spawn::spawn;
 
-/// A system call's result, or the error that it left.
+/// Gives a system call's result, or the error that it left.
 fn checked(result: libc::c_long) -> Result<libc::c_long, Errno> {
     match result {
         0.. => Ok(result),
@@ -32,12 +32,12 @@ fn checked(result: libc::c_long) -> Result<libc::c_long, Errno> {
     }
 }
 
-/// The running program, even if its file has since been replaced.
+/// Gives a path to the running program, even if its file has since been replaced.
 pub fn own_executable() -> io::Result<PathBuf> {
     Ok(PathBuf::from("/proc/self/exe"))
 }
 
-/// A file without a name that holds `text`, to be read from its start.
+/// Makes a file without a name that holds `text`, to be read from its start.
 pub fn text_file(text: &[u8]) -> io::Result<OwnedFd> {
     let file = File::from(memfd_create(c"oarlock", MemfdFlags::CLOEXEC)?);
     file.write_all_at(text, 0)?;

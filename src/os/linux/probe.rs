@@ -29,7 +29,7 @@ pub fn try_rare_call() -> io::Result<()> {
     }
 }
 
-/// Whether AppArmor keeps user namespaces from ordinary programs, as on Ubuntu since 23.10.
+/// Returns whether AppArmor keeps user namespaces from ordinary programs, as on Ubuntu since 23.10.
 pub fn apparmor_restricts_namespaces() -> bool {
     std::fs::read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
         .is_ok_and(|value| value.starts_with(b"1"))

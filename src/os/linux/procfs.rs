@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 
 use crate::os::{Process, ProcessId};
 
-/// Every process that we can see and that has not ended.
+/// Lists every process that we can see and that has not ended.
 pub fn processes() -> Vec<Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
@@ -32,7 +32,7 @@ pub fn has_thread(process: ProcessId, thread: ProcessId) -> bool {
     fs::exists(format!("/proc/{process}/task/{thread}")).unwrap_or(false)
 }
 
-/// Whether the process started with a value of `name` that `matches` accepts.
+/// Returns whether the process started with a value of `name` that `matches` accepts.
 pub fn has_variable(id: ProcessId, name: &str, matches: impl Fn(&[u8]) -> bool) -> bool {
     let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
     environment
@@ -41,7 +41,8 @@ pub fn has_variable(id: ProcessId, name: &str, matches: impl Fn(&[u8]) -> bool) 
         .any(matches)
 }
 
-/// Whether the process is blocked reading a terminal, or the standard input that we passed on.
+/// Returns whether the process is blocked reading a terminal, or the standard input that we passed
+/// on.
 pub fn is_reading_input(id: ProcessId) -> bool {
     let read_target = || {
         let call = fs::read_to_string(format!("/proc/{id}/syscall")).ok()?;

@@ -1,7 +1,7 @@
 //! Starting a command with a `vfork`-style clone, which copies no page tables.
 //!
 //! Until it execs, the child runs in our memory while we are suspended. So it must not allocate,
-//! lock or unwind, and everything that it needs is laid out beforehand in an `Image`.
+//! lock or unwind, and everything that it needs is laid out beforehand in an `ExecArguments`.
 
 use std::ffi::{CString, c_int, c_void};
 use std::io;
@@ -18,15 +18,16 @@ use crate::os::{ProcessId, Spawn, Spawned};
 
 pub(super) const STACK_BYTES: usize = 64 * 1024;
 
-struct Image {
+struct ExecArguments {
     program: CString,
     directory: CString,
     arguments: Strings,
     environment: Strings,
-    /// From which number to which. No source is also a target.
+    /// Each pair moves a descriptor from one number to another. No source is also a target.
     descriptors: Vec<(c_int, c_int)>,
     has_terminal: bool,
-    /// At first, so that the sandbox's listener lands in our table.
+    /// The child shares our descriptors at first, so that the sandbox's listener lands in our
+    /// table.
     shares_descriptors: bool,
 }
 
@@ -46,7 +47,7 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
         }
     }
     let variables = spawn.environment.iter();
-    let image = Image {
+    let image = ExecArguments {
         program: CString::new(spawn.program.as_os_str().as_bytes())?,
         directory: CString::new(spawn.directory.as_os_str().as_bytes())?,
         arguments: Strings::new(spawn.arguments.iter().map(|&word| [word]))?,
@@ -101,7 +102,7 @@ pub(super) fn in_shared_memory(flags: c_int, task: &mut dyn FnMut()) -> io::Resu
     unsafe { on_stack(stack.as_mut_ptr().add(1).cast(), flags, task) }
 }
 
-/// As [`in_shared_memory`], for a task that needs a larger stack.
+/// Does as [`in_shared_memory`] does, for a task that needs a larger stack.
 ///
 /// # Safety
 /// `top` is the aligned end of memory that nothing else uses until this returns.
@@ -122,7 +123,7 @@ pub(super) unsafe fn on_stack(
     Ok(checked(child.into()).map(|_| child)?)
 }
 
-impl Image {
+impl ExecArguments {
     fn prepare(&self) -> Result<(), Errno> {
         if self.shares_descriptors {
             // SAFETY: it closes nothing, and gives the child a copy of the descriptor table. Containers

@@ -23,26 +23,27 @@ const ENTERING: u32 = 1;
 const WAITING: u32 = 2;
 const STARTING: u32 = 3;
 
-struct Shared {
+struct SharedMemory {
     turn: AtomicU32,
     listener: AtomicI32,
     parent: Pid,
-    /// A `Cell` while it enters, then its task.
+    /// This points to a `Cell` while the child enters it, and then to the child's task.
     argument: AtomicPtr<c_void>,
 }
 
 pub struct Standby {
-    /// Until it is started.
+    /// The child's id is kept here until the child is started.
     id: Option<ProcessId>,
     listener: Option<OwnedFd>,
-    shared: Box<Shared>,
+    shared: Box<SharedMemory>,
     _stack: Box<[MaybeUninit<u128>]>,
 }
 
 impl Standby {
-    /// Only for a process that has one thread. Any failure is left for a plain spawn to report.
+    /// The calling process must have only one thread. Any failure is left for a plain spawn to
+    /// report.
     pub fn new(cell: &Cell) -> Option<Self> {
-        let shared = Box::new(Shared {
+        let shared = Box::new(SharedMemory {
             turn: AtomicU32::new(ENTERING),
             listener: AtomicI32::new(-1),
             parent: process::getpid(),
@@ -82,7 +83,8 @@ impl Standby {
         .filter(|_| is_waiting)
     }
 
-    /// Has the child run `task`, and returns when it has exec'd or ended. Nothing if it had died.
+    /// Has the child run `task`, and returns when it has exec'd or ended. A child that had already
+    /// died gives `None`.
     pub fn start(mut self, mut task: &mut dyn FnMut()) -> Option<(ProcessId, Option<OwnedFd>)> {
         self.shared.argument.store((&raw mut task).cast(), SeqCst);
         self.shared
@@ -103,7 +105,7 @@ impl Drop for Standby {
     }
 }
 
-impl Shared {
+impl SharedMemory {
     fn pass(&self, from: u32, to: u32) -> bool {
         let has_passed = self.turn.compare_exchange(from, to, SeqCst, SeqCst).is_ok();
         let _ = futex::wake(&self.turn, futex::Flags::empty(), 1);
@@ -122,7 +124,7 @@ impl Shared {
 
 extern "C" fn run(shared: *mut c_void) -> c_int {
     // SAFETY: `new` passed its `Shared`, which outlives us.
-    let shared = unsafe { &*shared.cast::<Shared>() };
+    let shared = unsafe { &*shared.cast::<SharedMemory>() };
     // SAFETY: `new` put the cell there, and waits until the turn passes.
     let Ok(listener) = unsafe { &*shared.argument.load(SeqCst).cast::<Cell>() }.enter() else {
         return 127;

@@ -15,7 +15,7 @@ const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 const HARMLESS: &str = "/usr/bin/true";
 
 unsafe extern "C" {
-    /// Without an operation, it says whether the process is in any sandbox.
+    /// Without an operation, this call says whether the process is in any sandbox.
     fn sandbox_check(process: ProcessId, operation: *const c_char, filter: c_int, ...) -> c_int;
 }
 
@@ -29,12 +29,12 @@ pub fn support() -> Support {
     }
 }
 
-/// A profile makes its exceptions without them.
+/// A profile makes its exceptions without namespaces.
 pub fn has_namespaces() -> bool {
     false
 }
 
-/// What `sandbox-exec` said, if it cannot apply a profile here. It is tried once.
+/// Gives what `sandbox-exec` said, if it cannot apply a profile here. It is tried once.
 pub fn why_no_sandbox() -> Option<&'static str> {
     static FAILURE: OnceLock<Option<String>> = OnceLock::new();
     FAILURE.get_or_init(|| try_a_profile().err()).as_deref()
@@ -77,9 +77,9 @@ pub struct Confiner(Option<Cell>);
 
 /// A confinement, ready to be entered.
 pub struct Cell {
-    /// Nothing where there can be no sandbox, which the verdict has allowed for.
+    /// This is `None` where there can be no sandbox, which the verdict has allowed for.
     confinement: Option<Rc<Confinement>>,
-    /// What was asked for and is not enforced.
+    /// This says what was asked for and is not enforced.
     pub shortfall: Option<String>,
 }
 
@@ -103,7 +103,7 @@ impl Confiner {
 }
 
 impl Cell {
-    /// The words that run `launcher` confined, when put before it.
+    /// Gives the words that run `launcher` confined, when put before it.
     pub(super) fn wrapper(&self, launcher: &Path) -> Vec<OsString> {
         let Some(confinement) = &self.confinement else {
             return Vec::new();

@@ -16,14 +16,14 @@ use crate::os::unix::Strings;
 
 const LAUNCH: &str = "--launch-v1";
 const TERMINAL: &str = "terminal";
-/// Under this, the command's variables are neither dropped nor obeyed on the way.
+/// Under this prefix, the command's variables are neither dropped nor obeyed on the way.
 const DISGUISE: &str = "OARLOCK_FOR_";
 /// Holds the command's standard error, while the real one carries our report and `sandbox-exec`'s.
 pub(super) const PARKED_ERRORS: i32 = 3;
-/// Reported just before the exec, and followed by the error's number if that fails.
+/// This byte is reported just before the exec, and is followed by the error's number if that fails.
 const REACHED: u8 = 0;
 
-/// What follows the launcher's own path.
+/// Gives the arguments that follow the launcher's own path.
 pub(super) fn arguments(spawn: &Spawn<'_>) -> Vec<OsString> {
     let input = if spawn.has_terminal { TERMINAL } else { "-" };
     let start = [LAUNCH.into(), input.into(), spawn.program.into()];

@@ -14,20 +14,20 @@ use crate::os::{Process, ProcessId};
 const MOST_LISTINGS: usize = 4;
 
 /// A record of integers that `proc_pidinfo` fills in.
-trait Record {
+trait InfoRecord {
     const KIND: c_int;
 }
 
-impl Record for libc::proc_bsdshortinfo {
+impl InfoRecord for libc::proc_bsdshortinfo {
     const KIND: c_int = libc::PROC_PIDT_SHORTBSDINFO;
 }
 
-/// Given only for the user's own processes.
-impl Record for libc::proc_taskallinfo {
+/// The kernel gives this record only for the user's own processes.
+impl InfoRecord for libc::proc_taskallinfo {
     const KIND: c_int = libc::PROC_PIDTASKALLINFO;
 }
 
-fn read<T: Record>(id: ProcessId) -> Option<T> {
+fn read<T: InfoRecord>(id: ProcessId) -> Option<T> {
     let (mut record, size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as c_int);
     // SAFETY: the kernel writes at most `size` bytes, and any bytes are a valid record.
     unsafe {
@@ -36,7 +36,7 @@ fn read<T: Record>(id: ProcessId) -> Option<T> {
     }
 }
 
-/// Every process that we can see and that has not ended.
+/// Lists every process that we can see and that has not ended.
 pub(super) fn all() -> Vec<Process> {
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
     for _ in 0..MOST_LISTINGS {
@@ -86,8 +86,8 @@ pub fn has_thread(process: ProcessId, thread: ProcessId) -> bool {
     process == thread
 }
 
-/// Whether the process started with a value of `name` that `matches` accepts. The kernel keeps the
-/// variables of some of Apple's programs to itself.
+/// Returns whether the process started with a value of `name` that `matches` accepts. The kernel
+/// keeps the variables of some of Apple's programs to itself.
 pub fn has_variable(id: ProcessId, name: &str, matches: impl Fn(&[u8]) -> bool) -> bool {
     let strings = starting_strings(id).unwrap_or_default();
     let Some((count, rest)) = strings.split_first_chunk() else {
@@ -102,7 +102,7 @@ pub fn has_variable(id: ProcessId, name: &str, matches: impl Fn(&[u8]) -> bool) 
         .any(matches)
 }
 
-/// The number of a process's arguments, then its path, arguments and variables.
+/// Reads the number of a process's arguments, then its path, arguments and variables.
 pub(super) fn starting_strings(id: ProcessId) -> io::Result<Vec<u8>> {
     let (mut name, mut size) = ([libc::CTL_KERN, libc::KERN_PROCARGS2, id], 0);
     let (name, nothing) = (name.as_mut_ptr(), ptr::null_mut());
@@ -118,7 +118,7 @@ pub(super) fn starting_strings(id: ProcessId) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Whether the process sleeps in a terminal's foreground. The kernel does not say on what.
+/// Returns whether the process sleeps in a terminal's foreground. The kernel does not say on what.
 pub fn is_reading_input(id: ProcessId) -> bool {
     read::<libc::proc_taskallinfo>(id).is_some_and(|record| {
         record.pbsd.e_tpgid == record.pbsd.pbi_pgid

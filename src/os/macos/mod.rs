@@ -30,7 +30,7 @@ unsafe extern "C" {
     safe fn pthread_fchdir_np(directory: c_int) -> c_int;
 }
 
-/// A system call's result, or the error that it left.
+/// Gives a system call's result, or the error that it left.
 fn checked(result: c_int) -> io::Result<c_int> {
     match result {
         0.. => Ok(result),

@@ -15,23 +15,24 @@ use super::{libproc, own_executable};
 use crate::os::{JOB_VARIABLE, Process, ProcessId, Reaped, unix};
 
 const LAUNCHD: ProcessId = 1;
-/// How often to look again when every orphan ends just before it can be watched.
+/// We look again this many times when every orphan ends just before it can be watched.
 const MOST_LOOKS: usize = 8;
 
-/// Nothing while no command has a process left.
-static FAMILY: Mutex<Option<Family>> = Mutex::new(None);
-/// Readable when a child or an orphan may have ended.
+/// This is `None` while no command has a process left.
+static DESCENDANTS: Mutex<Option<Descendants>> = Mutex::new(None);
+/// This becomes readable when a child or an orphan may have ended.
 static QUEUE: OnceLock<OwnedFd> = OnceLock::new();
 
-struct Family {
+struct Descendants {
     since: SystemTime,
-    /// Those that one of ours made. A number is not given out again while its session has a member.
+    /// Our processes made these sessions. A number is not given out again while its session has a
+    /// member.
     sessions: HashSet<ProcessId>,
     markers: HashSet<Vec<u8>>,
 }
 
-fn family() -> MutexGuard<'static, Option<Family>> {
-    FAMILY.lock().unwrap_or_else(PoisonError::into_inner)
+fn descendants() -> MutexGuard<'static, Option<Descendants>> {
+    DESCENDANTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Commands start through our own program, so that is noted before any of them can replace it.
@@ -41,26 +42,26 @@ pub fn adopt_orphans() -> io::Result<()> {
 
 /// Notes a command that has just started.
 pub(super) fn expect(leader: ProcessId, marker: Option<&str>, started: SystemTime) {
-    let mut family = family();
-    let family = family.get_or_insert_with(|| Family {
+    let mut descendants = descendants();
+    let descendants = descendants.get_or_insert_with(|| Descendants {
         since: started,
         sessions: HashSet::new(),
         markers: HashSet::new(),
     });
-    family.sessions.insert(leader);
-    family.markers.extend(marker.map(Vec::from));
+    descendants.sessions.insert(leader);
+    descendants.markers.extend(marker.map(Vec::from));
 }
 
-/// Every process that we can see and that has not ended. Our orphans have us as their parent.
+/// Lists every process that we can see and that has not ended. Our orphans have us as their parent.
 pub fn processes() -> Vec<Process> {
     let mut all = libproc::all();
-    if let Some(family) = family().as_mut() {
-        family.claim(&mut all);
+    if let Some(descendants) = descendants().as_mut() {
+        descendants.claim(&mut all);
     }
     all
 }
 
-impl Family {
+impl Descendants {
     fn claim(&mut self, all: &mut [Process]) {
         let us = std::process::id().cast_signed();
         let marked = all.iter().filter(|process| self.is_marked_orphan(process));
@@ -100,7 +101,7 @@ impl Family {
 /// Collects one ended child, without waiting. An orphan of ours counts as a running one.
 pub fn reap() -> Reaped {
     let reaped = unix::reap();
-    if !matches!(reaped, Reaped::NoChildren) || family().is_none() {
+    if !matches!(reaped, Reaped::NoChildren) || descendants().is_none() {
         return reaped;
     }
     let us = std::process::id().cast_signed();
@@ -115,7 +116,7 @@ pub fn reap() -> Reaped {
             return Reaped::StillRunning;
         }
     }
-    *family() = None;
+    *descendants() = None;
     Reaped::NoChildren
 }
 
@@ -135,7 +136,7 @@ fn watch(queue: &OwnedFd, filter: EventFilter) -> io::Result<()> {
     Ok(())
 }
 
-/// Readable when a child or an orphan may have ended.
+/// This becomes readable when a child or an orphan may have ended.
 pub struct ChildEvents {
     signals: unix::ChildEvents,
     queue: &'static OwnedFd,
@@ -149,7 +150,7 @@ impl ChildEvents {
         Ok(Self { signals, queue })
     }
 
-    /// Call before reaping, so that a child which ends in between is not missed.
+    /// Call this before reaping, so that a child which ends in between is not missed.
     pub fn clear(&self) {
         self.signals.clear();
         let mut events = Vec::<Event>::with_capacity(64);

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use crate::os::{claim_private_dir, private_file};
 
-/// One that is still in use is made again.
+/// A copy of the program is kept this long. One that is still in use is made again.
 const COPY_LIFETIME: Duration = Duration::from_secs(7 * 86_400);
 
 struct Program {
@@ -21,7 +21,8 @@ struct Program {
     version: String,
 }
 
-/// The temporary and cache directories that the system keeps for this user, under `/var/folders`.
+/// Finds the temporary and cache directories that the system keeps for this user, under
+/// `/var/folders`.
 pub fn user_directories() -> [Option<PathBuf>; 2] {
     [
         libc::_CS_DARWIN_USER_TEMP_DIR,
@@ -38,7 +39,7 @@ fn user_directory(name: c_int) -> Option<PathBuf> {
     Some(OsStr::from_bytes(path.to_bytes()).into())
 }
 
-/// One that no job can write.
+/// Gives a directory that no job can write.
 fn own_directory() -> io::Result<PathBuf> {
     let [_, caches] = user_directories();
     let directory = caches.ok_or(io::ErrorKind::NotFound)?.join("oarlock");
@@ -53,7 +54,7 @@ fn create_in(directory: &Path, mode: u32) -> io::Result<(File, PathBuf)> {
     Ok((options.open(&path)?, path))
 }
 
-/// A file without a name that holds `text`, to be read from its start.
+/// Makes a file without a name that holds `text`, to be read from its start.
 pub fn text_file(text: &[u8]) -> io::Result<OwnedFd> {
     // Another sandbox around us leaves only the temporary directory.
     let (file, path) = own_directory()
@@ -64,7 +65,7 @@ pub fn text_file(text: &[u8]) -> io::Result<OwnedFd> {
     Ok(file.into())
 }
 
-/// The program as it was at the first call. Once its file has been replaced, that is a copy.
+/// Gives the program as it was at the first call. Once its file has been replaced, that is a copy.
 pub fn own_executable() -> io::Result<PathBuf> {
     static PROGRAM: OnceLock<Program> = OnceLock::new();
     let program = match PROGRAM.get() {

@@ -20,7 +20,7 @@ pub fn try_trace(process: ProcessId) -> io::Result<()> {
     libproc::starting_strings(process).map(drop)
 }
 
-/// Only the sandbox stands in the way of that.
+/// Only the sandbox stands in a tracer's way on macOS.
 pub fn welcome_tracers() {}
 
 /// Looks for the service that starts applications, and sends it nothing.

@@ -10,7 +10,7 @@ use super::checked;
 use crate::os::{Descriptor, Ready};
 
 unsafe extern "C" {
-    /// The form that takes sets of any length.
+    /// This form of `select` takes sets of any length.
     #[link_name = "select$DARWIN_EXTSN"]
     fn select(
         bound: c_int,

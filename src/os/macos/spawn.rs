@@ -14,7 +14,7 @@ use super::{orphans, own_executable};
 use crate::os::unix::Strings;
 use crate::os::{Descriptor, JOB_VARIABLE, ProcessId, Spawn, Spawned, end_session};
 
-/// From `<sys/spawn.h>`.
+/// These values come from `<sys/spawn.h>`.
 const POSIX_SPAWN_SETSID: c_int = 0x0400;
 
 /// Returns once the program has been loaded, or has failed to be.

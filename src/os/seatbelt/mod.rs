@@ -47,7 +47,7 @@ impl Profile {
         profile
     }
 
-    /// What `sandbox-exec` takes before the command.
+    /// Gives the arguments that `sandbox-exec` takes before the command.
     pub fn arguments(&self) -> Vec<OsString> {
         let mut arguments = vec!["-p".into(), OsString::from(&self.text)];
         for (number, path) in self.parameters.iter().enumerate() {

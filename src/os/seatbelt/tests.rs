@@ -34,7 +34,7 @@ fn profile(confinement: &Confinement) -> Profile {
     })
 }
 
-/// What follows the fixed start, with each parameter's value in its place.
+/// Gives the rules that follow the fixed start, with each parameter's value in its place.
 fn rules(confinement: &Confinement) -> String {
     let profile = profile(confinement);
     let rest = profile.text.strip_prefix(include_str!("base.sb")).unwrap();

@@ -50,7 +50,7 @@ pub fn detach() -> io::Result<UnixStream> {
     disinherit()
 }
 
-/// The rest of [`detach`], after the double fork.
+/// Does the rest of [`detach`], after the double fork.
 pub(in crate::os) fn disinherit() -> io::Result<UnixStream> {
     crate::os::close_inherited();
     reset_signals();

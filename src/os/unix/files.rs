@@ -49,7 +49,7 @@ pub fn unbuffered_output() -> impl Write {
 
 pub type Keyboard = File;
 
-/// The input side of the terminal that standard error writes to.
+/// Opens the input side of the terminal that standard error writes to.
 pub fn keyboard() -> io::Result<Keyboard> {
     let screen = io::stderr();
     // This fails unless it is our controlling terminal, which is the one that /dev/tty names.
@@ -59,7 +59,7 @@ pub fn keyboard() -> io::Result<Keyboard> {
     }
 }
 
-/// Whether standard input is known to be the null device.
+/// Returns whether standard input is known to be the null device.
 pub fn has_null_input() -> bool {
     let (input, null) = (
         rustix::fs::fstat(io::stdin()),
@@ -92,7 +92,7 @@ pub fn claim_private_dir(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether `path` is a directory of this user's, and no link.
+/// Returns whether `path` is a directory of this user's, and no link.
 pub fn is_own_dir(path: &Path) -> bool {
     (path.symlink_metadata()).is_ok_and(|found| found.is_dir() && found.uid() == user_id())
 }
@@ -117,7 +117,7 @@ pub struct FileStamp {
 }
 
 impl FileStamp {
-    /// Only which file it is.
+    /// Keeps only the part of the stamp that says which file it is.
     pub fn identity(self) -> Self {
         Self {
             changed: (0, 0),
@@ -135,7 +135,7 @@ impl FileStamp {
     }
 }
 
-/// Whether this process may write it, as its mode and its file system have it.
+/// Returns whether this process may write it, as its mode and its file system have it.
 pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
@@ -153,7 +153,7 @@ pub fn lock(file: &File) -> io::Result<()> {
     file.lock()
 }
 
-/// What to [`lock`] for a directory.
+/// Opens the file to [`lock`] for a directory.
 pub fn directory_lock(directory: &Path) -> io::Result<File> {
     File::open(directory)
 }

@@ -13,7 +13,8 @@ unsafe extern "C" {
 }
 
 /// Removes the variables whose name and value `is_secret` accepts, and overwrites their text, which
-/// the kernel would otherwise go on showing to other processes. Only for a process with one thread.
+/// the kernel would otherwise go on showing to other processes. The calling process must have only
+/// one thread.
 pub fn erase_variables(is_secret: impl Fn(&str, &str) -> bool) {
     // SAFETY: with one thread nothing else reads the environment. It is a writable list of writable
     // C strings that a null pointer ends, and the list only gets shorter.
@@ -61,7 +62,7 @@ pub fn open_below(root: &Path, path: &Path) -> io::Result<File> {
         })
 }
 
-/// The names in an open directory, each with whether it is a directory itself.
+/// Lists the names in an open directory, each with whether it is a directory itself.
 pub fn entries(directory: &File) -> io::Result<Vec<(std::ffi::OsString, bool)>> {
     let mut entries = Vec::new();
     for entry in Dir::read_from(directory)? {

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use crate::os::ShellCall;
 
 pub const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
-/// Best first.
+/// The best shell comes first.
 pub const USUAL_SHELLS: &[&str] = &["bash", "/bin/bash", "sh"];
 pub const OPENER: &[&str] = match cfg!(target_os = "macos") {
     true => &["open"],
     false => &["xdg-open"],
 };
 
-/// Nothing, since a shell here takes its text as any program takes an argument.
+/// Gives `None`, since a shell here takes its text as any program takes an argument.
 pub fn shell_call(_shell: &Path, _text: &str) -> Option<io::Result<ShellCall>> {
     None
 }

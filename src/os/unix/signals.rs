@@ -14,7 +14,7 @@ pub use low_level::signal_name;
 
 use crate::os::{Exit, ProcessId, Reaped};
 
-/// The cause of an interrupt that no signal raised.
+/// This stands for the cause of an interrupt that no signal raised.
 const BY_HAND: usize = usize::MAX;
 
 /// A flag that wakes whoever polls it, and stays raised.
@@ -34,12 +34,12 @@ impl Interrupt {
         })
     }
 
-    /// One that INT, TERM and HUP raise, instead of ending the process.
+    /// Makes an interrupt that INT, TERM and HUP raise, instead of ending the process.
     pub fn on_termination() -> io::Result<Self> {
         Self::on(&[libc::SIGINT, SIGTERM, libc::SIGHUP])
     }
 
-    /// One that INT and TERM raise. HUP is left alone, so that `nohup` works.
+    /// Makes an interrupt that INT and TERM raise. HUP is left alone, so that `nohup` works.
     pub fn on_stop_request() -> io::Result<Self> {
         Self::on(&[libc::SIGINT, SIGTERM])
     }
@@ -76,7 +76,7 @@ impl AsFd for Interrupt {
     }
 }
 
-/// Readable when a child may have ended.
+/// This becomes readable when a child may have ended.
 pub struct ChildEvents(io::PipeReader);
 
 impl ChildEvents {
@@ -87,7 +87,7 @@ impl ChildEvents {
         Ok(Self(reader))
     }
 
-    /// Call before reaping, so that a child which ends in between is not missed.
+    /// Call this before reaping, so that a child which ends in between is not missed.
     pub fn clear(&self) {
         let _ = (&self.0).read(&mut [0; 256]);
     }

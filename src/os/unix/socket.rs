@@ -5,7 +5,7 @@ use std::path::Path;
 
 pub use std::os::unix::net::{UnixListener as Listener, UnixStream as Stream};
 
-/// The longest socket address that every system takes.
+/// Every system takes a socket address of this length.
 const ADDRESS_BYTES: usize = 100;
 
 pub fn listen(path: &Path) -> io::Result<Listener> {

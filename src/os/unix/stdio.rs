@@ -27,7 +27,7 @@ impl Drop for RestoreModes {
     }
 }
 
-/// Must be called inside the runtime.
+/// This must be called inside the runtime.
 pub(crate) fn open() -> io::Result<(Reader, Writer, RestoreModes)> {
     // Both modes are read before either changes, because the two may be one socket.
     let modes = RestoreModes([

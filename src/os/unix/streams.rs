@@ -55,13 +55,13 @@ impl AsFd for Source {
     }
 }
 
-/// Our end and the command's.
+/// Makes a pipe, and gives our end and the command's.
 pub fn pipe() -> io::Result<(Source, OwnedFd)> {
     let (reader, writer) = io::pipe()?;
     Ok((Source::new(reader.into())?, writer.into()))
 }
 
-/// A pipe that is read only at the end, so a write to it fails rather than waits.
+/// Makes a pipe that is read only at the end, so a write to it fails rather than waits.
 pub fn report_pipe() -> io::Result<(Source, OwnedFd)> {
     let (source, writer) = pipe()?;
     ioctl_fionbio(&writer, true)?;
@@ -116,7 +116,7 @@ impl Terminal {
         }
     }
 
-    /// Whether a program has turned off line editing or echo, as prompts do.
+    /// Returns whether a program has turned off line editing or echo, as prompts do.
     pub fn is_set_up_for_a_prompt(&self) -> bool {
         let plain = LocalModes::ICANON | LocalModes::ECHO;
         termios::tcgetattr(&self.keys).is_ok_and(|modes| !modes.local_modes.contains(plain))

@@ -27,7 +27,7 @@ use super::signals::SIGINT;
 use super::{Cell, Descriptor, Pollable, SIGKILL, SIGTERM, checked, owned};
 use crate::os::{Exit, Process, ProcessId, Reaped};
 
-/// How many of a tree's processes are listed. A stop ends the others too.
+/// This many of a tree's processes are listed. A stop ends the others too.
 const MOST_LISTED: usize = 8192;
 
 static TREES: Mutex<Vec<Tree>> = Mutex::new(Vec::new());
@@ -36,10 +36,10 @@ static SOME_ENDED: OnceLock<Event> = OnceLock::new();
 struct Tree {
     leader: ProcessId,
     job: OwnedHandle,
-    /// The process whose end wakes us: the leader, and then any that is left.
+    /// This process's end wakes us. It is the leader, and then any that is left.
     watched: Arc<OwnedHandle>,
     is_leader_reaped: bool,
-    /// The last that we sent.
+    /// This is the last signal that we sent.
     signal: Option<i32>,
 }
 
@@ -120,7 +120,7 @@ impl Tree {
         ids.map(|&id| id as ProcessId).collect()
     }
 
-    /// Those that have not ended.
+    /// Lists the tree's processes that have not ended.
     fn members(&self) -> Vec<(ProcessId, OwnedHandle)> {
         let mut ids = self.ids();
         loop {
@@ -151,7 +151,8 @@ impl Tree {
         }
     }
 
-    /// Once the leader is reaped: whether anything is left, whose end will then wake us.
+    /// Once the leader is reaped, this returns whether anything is left, whose end will then wake
+    /// us.
     fn lives_on(&mut self) -> bool {
         if poll::is_set(self.watched.as_handle()) {
             let next = self.members().into_iter().next();
@@ -195,7 +196,7 @@ fn name_of(process: &OwnedHandle) -> Option<String> {
     Some(Path::new(&path).file_name()?.to_str()?.to_owned())
 }
 
-/// Readable when a child may have ended.
+/// This becomes readable when a child may have ended.
 pub struct ChildEvents(&'static Event);
 
 impl ChildEvents {
@@ -204,7 +205,7 @@ impl ChildEvents {
         Ok(Self(SOME_ENDED.get_or_init(|| event)))
     }
 
-    /// Call before reaping, so that a child which ends in between is not missed.
+    /// Call this before reaping, so that a child which ends in between is not missed.
     pub fn clear(&self) {
         self.0.reset();
     }
@@ -231,7 +232,7 @@ pub fn reap() -> Reaped {
     }
 }
 
-/// The processes of our own trees. Each counts as our child, in its leader's session.
+/// Lists the processes of our own trees. Each counts as our child, in its leader's session.
 pub fn processes() -> Vec<Process> {
     let mut all = Vec::new();
     for tree in trees().iter() {

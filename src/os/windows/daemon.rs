@@ -17,9 +17,9 @@ use super::programs::system_directory;
 use super::{Descriptor, Pollable, Stream, has_null_input, null_input, own_input, owned, spawn};
 use crate::os::Spawn;
 
-/// Set for the second copy, which is the one that stays.
+/// This variable is set for the second copy, which is the one that stays.
 const DETACHED: &str = "OARLOCK_DETACHED";
-/// What a supervisor itself needs, to find programs and temporary files.
+/// A supervisor itself needs these variables to find programs and temporary files.
 const KEPT_VARIABLES: [&str; 6] = [
     "SYSTEMROOT",
     "PATHEXT",

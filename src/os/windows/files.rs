@@ -41,7 +41,7 @@ pub fn claim_private_dir(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Whether `path` is a directory of this user's, and no link.
+/// Returns whether `path` is a directory of this user's, and no link.
 pub fn is_own_dir(path: &Path) -> bool {
     open_unfollowed(path).is_ok_and(|directory| {
         directory.metadata().is_ok_and(|found| found.is_dir())
@@ -73,7 +73,7 @@ pub fn lock(file: &File) -> io::Result<()> {
     checked(unsafe { LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &mut place) })
 }
 
-/// What to [`lock`] for a directory, which cannot be locked itself.
+/// Opens the file to [`lock`] for a directory, which cannot be locked itself.
 pub fn directory_lock(directory: &Path) -> io::Result<File> {
     private_file().write(true).open(directory.join(".lock"))
 }
@@ -109,7 +109,7 @@ pub fn is_socket(_: std::fs::FileType) -> bool {
     false
 }
 
-/// The same place in the letter case and long names that it has on disk, as far as it exists.
+/// Names the same place in the letter case and long names that it has on disk, as far as it exists.
 pub fn as_stored(path: PathBuf) -> PathBuf {
     // Looking at a share would sign in to its server.
     let is_local = matches!(path.components().next(), Some(Component::Prefix(prefix))
@@ -126,7 +126,7 @@ pub fn temporary_directories() -> Vec<PathBuf> {
     vec![as_stored(std::env::temp_dir())]
 }
 
-/// Where Windows keeps what an XDG variable is for.
+/// Says where Windows keeps what an XDG variable is for.
 pub fn base_directory(variable: &str) -> Option<PathBuf> {
     let own = match variable {
         "XDG_CONFIG_HOME" => "APPDATA",
@@ -160,7 +160,7 @@ pub struct FileStamp {
 }
 
 impl FileStamp {
-    /// Only which file it is.
+    /// Keeps only the part of the stamp that says which file it is.
     pub fn identity(self) -> Self {
         Self {
             changed: (0, 0),

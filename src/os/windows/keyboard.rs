@@ -19,7 +19,7 @@ const LINE_UNITS: usize = 4096;
 
 pub struct Keyboard(&'static Console);
 
-/// There is one, so that a read which outlasts its question serves the next.
+/// There is only one console, so that a read which outlasts its question serves the next.
 struct Console {
     input: File,
     has_news: Event,
@@ -28,12 +28,12 @@ struct Console {
 
 #[derive(Default)]
 struct Typed {
-    /// Nothing stands for the end of input, or Ctrl-C.
+    /// `None` stands for the end of input, or Ctrl-C.
     bytes: VecDeque<Option<u8>>,
     is_awaited: bool,
 }
 
-/// The input side of the console that standard error writes to.
+/// Opens the input side of the console that standard error writes to.
 pub fn keyboard() -> io::Result<Keyboard> {
     static CONSOLE: OnceLock<Console> = OnceLock::new();
     let console = Console {

@@ -42,7 +42,7 @@ pub use socket::{Listener, Stream, connect, listen, send};
 pub use spawn::spawn;
 pub use streams::*;
 
-/// The error that a call left, if it returned false.
+/// Gives the error that a call left, if it returned false.
 fn checked(succeeded: i32) -> io::Result<()> {
     match succeeded {
         0 => Err(io::Error::last_os_error()),
@@ -50,7 +50,7 @@ fn checked(succeeded: i32) -> io::Result<()> {
     }
 }
 
-/// The handle that a call returned, or the error that it left.
+/// Gives the handle that a call returned, or the error that it left.
 ///
 /// # Safety
 /// Nothing else may own the handle.
@@ -66,7 +66,7 @@ fn has_code(error: &io::Error, code: u32) -> bool {
     error.raw_os_error() == Some(code.cast_signed())
 }
 
-/// Text as the system takes it, with a NUL at its end and nowhere else.
+/// Encodes text as the system takes it, with a NUL at its end and nowhere else.
 fn wide(text: impl AsRef<OsStr>) -> io::Result<Vec<u16>> {
     let mut units: Vec<u16> = text.as_ref().encode_wide().collect();
     if units.contains(&0) {

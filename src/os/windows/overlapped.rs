@@ -19,16 +19,17 @@ use super::{checked, has_code};
 pub(super) const BUFFER_BYTES: usize = 64 * 1024;
 
 /// What the system writes to for as long as an operation is pending.
-struct Shared {
+struct PendingMemory {
     overlapped: OVERLAPPED,
     buffer: [u8; BUFFER_BYTES],
 }
 
-/// Its event is set except while it is pending, so a caller that polls is sent to start the next.
+/// An operation's event is set except while it is pending, so a caller that polls is sent to start
+/// the next.
 pub(super) struct Operation {
     pub event: Event,
-    shared: *mut Shared,
-    /// The pipe that it is pending on.
+    shared: *mut PendingMemory,
+    /// The operation is pending on this pipe.
     pending: Cell<Option<Arc<OwnedHandle>>>,
 }
 
@@ -39,7 +40,7 @@ impl Operation {
     pub fn new() -> io::Result<Self> {
         Ok(Self {
             event: Event::new(true)?,
-            shared: Box::into_raw(Box::new(Shared {
+            shared: Box::into_raw(Box::new(PendingMemory {
                 overlapped: OVERLAPPED::default(),
                 buffer: [0; BUFFER_BYTES],
             })),
@@ -47,7 +48,8 @@ impl Operation {
         })
     }
 
-    /// `WouldBlock` until it is done. Every call must offer as much room as the first.
+    /// Fails with `WouldBlock` until the operation is done. Every call must offer as much room as
+    /// the first.
     pub fn read(&self, pipe: &Arc<OwnedHandle>, into: &mut [u8]) -> io::Result<usize> {
         let room = into.len().min(BUFFER_BYTES) as u32;
         let start = |pipe, buffer, overlapped| {
@@ -71,7 +73,8 @@ impl Operation {
         }
     }
 
-    /// `WouldBlock` until it is done. Until then, every call's bytes must start as the first's.
+    /// Fails with `WouldBlock` until the operation is done. Until then, every call's bytes must
+    /// start as the first's.
     pub fn write(&self, pipe: &Arc<OwnedHandle>, bytes: &[u8]) -> io::Result<usize> {
         let count = bytes.len().min(BUFFER_BYTES);
         self.advance(pipe, |pipe, buffer, overlapped| {
@@ -83,7 +86,7 @@ impl Operation {
         })
     }
 
-    /// `WouldBlock` until a client has come.
+    /// Fails with `WouldBlock` until a client has come.
     pub fn accept(&self, pipe: &Arc<OwnedHandle>) -> io::Result<()> {
         // SAFETY: `advance` keeps the pointer valid.
         let start = |pipe, _, overlapped| checked(unsafe { ConnectNamedPipe(pipe, overlapped) });

@@ -12,7 +12,7 @@ use windows_sys::Win32::System::Threading::{
 
 use super::owned;
 
-/// As many handles as one wait takes.
+/// One wait takes at most this many handles.
 const MOST_HANDLES: usize = 64;
 
 /// The events to wait on or, for a command's end of a stream, the handle that it inherits.
@@ -85,7 +85,7 @@ pub fn wait_for_any(wanted: &[(Descriptor<'_>, Ready)], deadline: Option<Instant
     events.into_iter().map(is_set).collect()
 }
 
-/// Whether an event is set, or a process has ended.
+/// Returns whether an event is set, or a process has ended.
 pub(super) fn is_set(handle: BorrowedHandle<'_>) -> bool {
     // SAFETY: the handle is open.
     unsafe { WaitForSingleObject(handle.as_raw_handle(), 0) == WAIT_OBJECT_0 }

@@ -40,14 +40,14 @@ pub fn open_below(root: &Path, path: &Path) -> io::Result<File> {
     }
 }
 
-/// The names in an open directory, each with whether it is a directory itself.
+/// Lists the names in an open directory, each with whether it is a directory itself.
 pub fn entries(directory: &File) -> io::Result<Vec<(OsString, bool)>> {
     let describe = |entry: fs::DirEntry| Ok((entry.file_name(), entry.file_type()?.is_dir()));
     let entries = fs::read_dir(location(directory)?)?;
     entries.map(|entry| describe(entry?)).collect()
 }
 
-/// The real path of an open file.
+/// Finds the real path of an open file.
 fn location(file: &File) -> io::Result<PathBuf> {
     let mut path = vec![0; 32_768];
     let (handle, room) = (file.as_raw_handle(), path.len() as u32);

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 use crate::os::{ShellCall, command_line};
 
 pub const DEFAULT_PATH: &str = r"C:\Windows\System32;C:\Windows";
-/// Best first.
+/// The best shell comes first.
 pub const USUAL_SHELLS: &[&str] = &["bash", "pwsh", "powershell", "cmd"];
-/// It takes no option from its target, and no shell reads that.
+/// This opener takes no option from its target, and no shell reads that.
 pub const OPENER: &[&str] = &["rundll32", "url.dll,FileProtocolHandler"];
 
-/// What can be started without asking the desktop what opens it, in the usual order.
+/// Files with these endings start without asking the desktop what opens them. The order is the
+/// usual one.
 const ENDINGS: &str = ".com;.exe;.bat;.cmd";
-/// Where Git for Windows installs itself: a variable, and a path below its value.
+/// Git for Windows installs itself in one of these. Each is a variable, and a path below its value.
 const GIT_HOMES: [(&str, &str); 2] = [("PROGRAMFILES", "Git"), ("LOCALAPPDATA", r"Programs\Git")];
 
 pub(super) fn system_directory() -> PathBuf {

@@ -51,13 +51,13 @@ impl Drop for Private {
     }
 }
 
-/// The last number of the user's security identifier.
+/// Gives the last number of the user's security identifier.
 pub fn user_id() -> u32 {
     let last = user().ok().and_then(|user| user.rsplit('-').next());
     last.and_then(|it| it.parse().ok()).unwrap_or_default()
 }
 
-/// Whether this user owns an open pipe or directory.
+/// Returns whether this user owns an open pipe or directory.
 pub(super) fn is_ours(handle: BorrowedHandle<'_>) -> io::Result<bool> {
     let (mut owner, mut descriptor) = (null_mut(), null_mut());
     // SAFETY: the handle is open, and the parts that we do not ask for are optional.

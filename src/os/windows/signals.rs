@@ -14,7 +14,7 @@ pub const SIGKILL: i32 = 9;
 pub const SIGPIPE: i32 = 13;
 pub const SIGTERM: i32 = 15;
 
-/// The cause of an interrupt that no signal raised.
+/// This stands for the cause of an interrupt that no signal raised.
 const BY_HAND: i32 = -1;
 
 static LISTENING: Mutex<Vec<Interrupt>> = Mutex::new(Vec::new());
@@ -36,8 +36,8 @@ impl Interrupt {
         Ok(Self(Arc::new((Event::new(false)?, AtomicI32::new(0)))))
     }
 
-    /// One that Ctrl-C and Ctrl-Break raise, instead of ending the process. Closing the console
-    /// ends it whatever we do.
+    /// Makes an interrupt that Ctrl-C and Ctrl-Break raise, instead of ending the process. Closing
+    /// the console ends it whatever we do.
     pub fn on_termination() -> io::Result<Self> {
         let interrupt = Self::new()?;
         let mut listening = LISTENING.lock().unwrap_or_else(PoisonError::into_inner);

@@ -24,7 +24,7 @@ use super::overlapped::{BUFFER_BYTES, Operation};
 use super::security::{self, Private};
 use super::{Descriptor, Pollable, has_code, owned, wide};
 
-/// How long a listener may take to get round to us.
+/// A listener may take this long to get round to us.
 const BUSY_LIMIT: Duration = Duration::from_secs(10);
 
 /// Neither reading nor writing ever blocks.
@@ -44,7 +44,7 @@ impl Stream {
         })
     }
 
-    /// Ours, and the end for another process, which is opened with `flags`.
+    /// Makes our end, and the end for another process, which is opened with `flags`.
     pub(super) fn pair(flags: u32) -> io::Result<(Self, OwnedHandle)> {
         let key = new_key()?;
         let ours = create(&key, FILE_FLAG_FIRST_PIPE_INSTANCE)?;
@@ -85,7 +85,7 @@ pub fn send(stream: &Stream, bytes: &[u8]) -> io::Result<usize> {
 pub struct Listener {
     key: String,
     accepting: Operation,
-    /// The instance of the pipe that the next client gets.
+    /// The next client gets this instance of the pipe.
     next: RefCell<Arc<OwnedHandle>>,
 }
 

@@ -98,7 +98,7 @@ fn inheritable(handle: BorrowedHandle<'_>) -> io::Result<OwnedHandle> {
     Ok(copy)
 }
 
-/// Sorted, and with each name once, whatever its case.
+/// Lays the variables out in order, with each name once, whatever its case.
 fn environment_block(variables: &[(&str, &OsStr)]) -> io::Result<Vec<u16>> {
     let keyed = variables.iter().map(|it| (FAMILY.variable_name(it.0), it));
     let mut block = Vec::new();

@@ -47,7 +47,7 @@ impl Pollable for Source {
     }
 }
 
-/// Our end and the command's.
+/// Makes a pipe, and gives our end and the command's.
 pub fn pipe() -> io::Result<(Source, End)> {
     let (ours, theirs) = Stream::pair(0)?;
     Ok((Source(ours), End(theirs)))
@@ -64,16 +64,16 @@ pub fn own_input() -> io::Result<End> {
     io::stdin().as_handle().try_clone_to_owned().map(End)
 }
 
-/// Whether standard input has nothing to pass on. A console is of no use to a job, which has its
-/// supervisor's.
+/// Returns whether standard input has nothing to pass on. A console is of no use to a job, which
+/// has its supervisor's.
 pub fn has_null_input() -> bool {
     // SAFETY: any value is safe to ask about.
     let kind = unsafe { GetFileType(io::stdin().as_raw_handle()) };
     !matches!(kind, FILE_TYPE_DISK | FILE_TYPE_PIPE)
 }
 
-/// A file that holds `text`, to be read from its start. Nobody else can open it, and it goes with
-/// its last handle.
+/// Makes a file that holds `text`, to be read from its start. Nobody else can open it, and it goes
+/// with its last handle.
 pub fn text_file(text: &[u8]) -> io::Result<End> {
     let path = std::env::temp_dir().join(format!("oarlock-{:016x}", fastrand::u64(..)));
     let mut options = File::options();
@@ -85,8 +85,8 @@ pub fn text_file(text: &[u8]) -> io::Result<End> {
     Ok(End(file.into()))
 }
 
-/// There is none. A pseudo-console gives a redrawn screen rather than what the command wrote, of
-/// which no faithful view can be made.
+/// Windows gives a job no terminal. A pseudo-console gives a redrawn screen rather than what the
+/// command wrote, of which no faithful view can be made.
 pub enum Terminal {}
 
 impl Terminal {

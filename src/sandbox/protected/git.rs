@@ -8,7 +8,7 @@ use crate::sandbox::tables;
 use crate::sandbox::trail::Trail;
 
 const MOST_GIT_DIRS: usize = 512;
-/// How many files one configuration may bring in. Includes can form a loop.
+/// One configuration may bring in this many files, since includes can form a loop.
 const MOST_INCLUDES: usize = 32;
 /// A submodule's name is a path, so its git directory may lie this far below `modules`.
 const MODULE_DEPTH: usize = 5;
@@ -22,7 +22,7 @@ struct Pointers {
 }
 
 impl Survey<'_> {
-    /// Whether `root` is the top of a work tree.
+    /// Surveys the work tree whose top is `root`, and returns false if there is none.
     pub(super) fn work_tree(&mut self, root: &Path) -> bool {
         if self.found.work_trees.contains_key(root) {
             return true;

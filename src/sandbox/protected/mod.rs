@@ -24,7 +24,7 @@ use crate::os::{Access, Confinement, FileStamp, Snapshot};
 
 const MOST_ENTRIES: usize = 2048;
 const MOST_SUBDIRECTORIES: usize = 256;
-/// Of one protected directory, how many files are watched, and how far down.
+/// This many files of one protected directory are watched, down to `CONTENT_DEPTH`.
 const MOST_CONTENTS: usize = MOST_ENTRIES;
 const CONTENT_DEPTH: usize = 2;
 
@@ -34,7 +34,7 @@ const CONTENT_DEPTH: usize = 2;
 pub enum Protection {
     Hook,
     GitConfig,
-    /// It points git at another directory.
+    /// The file points git at another directory.
     GitPointer,
     HostSettings,
     OwnConfig,
@@ -60,28 +60,28 @@ impl Protection {
 }
 
 #[derive(Debug)]
-pub struct Found {
+pub struct ProtectedFile {
     pub protection: Protection,
-    /// It lies in a protected directory, and so needs no protection of its own.
+    /// The file lies in a protected directory, and so needs no protection of its own.
     pub is_content: bool,
     is_directory: bool,
     stamp: FileStamp,
-    /// What a git configuration file holds.
+    /// A git configuration file holds these settings.
     entries: Vec<git_config::Entry>,
 }
 
 #[derive(Debug, Default)]
-pub struct Findings {
-    pub files: BTreeMap<PathBuf, Found>,
+pub struct ProtectedFiles {
+    pub files: BTreeMap<PathBuf, ProtectedFile>,
     git_dirs: BTreeSet<PathBuf>,
-    /// Each work tree's git directory.
+    /// This maps each work tree to its git directory.
     work_trees: BTreeMap<PathBuf, PathBuf>,
-    /// While this holds, another survey would find the same.
+    /// While the snapshot holds, another survey would find the same.
     snapshot: Snapshot,
 }
 
-impl Findings {
-    /// Whether git could track it.
+impl ProtectedFiles {
+    /// Returns whether git could track the path.
     pub fn is_in_work_tree(&self, path: &Path) -> bool {
         !path
             .ancestors()
@@ -93,13 +93,14 @@ pub struct Survey<'a> {
     layout: &'a Layout,
     confinement: &'a Confinement,
     visited: BTreeSet<PathBuf>,
-    /// `core.hooksPath` of the user's and the system's configuration, once they are read.
+    /// The user's and the system's configuration give these `core.hooksPath` values, once they are
+    /// read.
     shared_hooks: Option<Vec<String>>,
-    /// That of each git directory.
+    /// Each git directory has its own `core.hooksPath` values.
     hooks_paths: BTreeMap<PathBuf, Vec<String>>,
-    found: Findings,
+    found: ProtectedFiles,
     started: SystemTime,
-    /// Every path that was listed, read or looked for.
+    /// The survey listed, read or looked for each of these paths.
     consulted: Vec<PathBuf>,
 }
 
@@ -111,7 +112,7 @@ impl<'a> Survey<'a> {
             visited: BTreeSet::new(),
             shared_hooks: None,
             hooks_paths: BTreeMap::new(),
-            found: Findings::default(),
+            found: ProtectedFiles::default(),
             started: SystemTime::now(),
             consulted: Vec::new(),
         };
@@ -127,8 +128,8 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// The workspace, the repositories just below it, and those that hold `directories`.
-    pub fn everything(mut self, directories: &[PathBuf]) -> Findings {
+    /// Surveys the workspace, the repositories just below it, and those that hold `directories`.
+    pub fn everything(mut self, directories: &[PathBuf]) -> ProtectedFiles {
         let workspace = &self.layout.workspace;
         let entries: Vec<_> = self.list(workspace).collect();
         let names: Vec<_> = entries.iter().map(DirEntry::file_name).collect();
@@ -144,7 +145,7 @@ impl<'a> Survey<'a> {
                 .any(|above| self.work_tree(above));
         }
         for directory in directories {
-            self.way_to(directory);
+            self.add_ancestors(directory);
         }
         let below = entries.iter().filter(|entry| is_directory(entry));
         let mut below: Vec<_> = below
@@ -163,15 +164,15 @@ impl<'a> Survey<'a> {
         self.found
     }
 
-    /// Only what bears on one path.
-    pub fn around(mut self, path: &Path) -> Findings {
+    /// Surveys only what bears on one path.
+    pub fn around(mut self, path: &Path) -> ProtectedFiles {
         let workspace = &self.layout.workspace;
         workspace.ancestors().any(|above| self.work_tree(above));
-        self.way_to(path);
+        self.add_ancestors(path);
         self.found
     }
 
-    fn way_to(&mut self, directory: &Path) {
+    fn add_ancestors(&mut self, directory: &Path) {
         for above in directory.ancestors() {
             if !self.is_writable(above) || !self.visited.insert(above.to_owned()) {
                 break;
@@ -195,7 +196,7 @@ impl<'a> Survey<'a> {
         self.confinement.access(path) == Access::Write
     }
 
-    /// A file or directory, with the links that lead to it and what it holds.
+    /// Adds a file or directory, with the links that lead to it and what it holds.
     fn add(&mut self, trail: Trail, protection: Protection) {
         let path = self.add_links(trail, protection);
         // A hooks path of `.` must not freeze the project.
@@ -252,7 +253,7 @@ impl<'a> Survey<'a> {
         path: PathBuf,
         protection: Protection,
         is_content: bool,
-    ) -> Option<&mut Found> {
+    ) -> Option<&mut ProtectedFile> {
         self.consulted.push(path.clone());
         // A start-up file that did not exist yet is read-only in name alone.
         let is_exposed = protection == Protection::StartUp || self.is_writable(&path);
@@ -264,7 +265,7 @@ impl<'a> Survey<'a> {
         if !(file.is_file() || file.is_dir() || file.is_symlink()) {
             return None;
         }
-        let found = Found {
+        let found = ProtectedFile {
             protection,
             is_content,
             is_directory: file.is_dir(),
@@ -288,7 +289,7 @@ fn is_directory(entry: &DirEntry) -> bool {
     entry.file_type().is_ok_and(|kind| kind.is_dir())
 }
 
-/// Git's samples, and the records that a host keeps beside its settings.
+/// Git's samples run nothing, and nor do the records that a host keeps beside its settings.
 fn is_inert(name: &[u8]) -> bool {
     [".sample", ".log", ".jsonl"]
         .iter()

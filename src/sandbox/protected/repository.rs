@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::git_config;
 use crate::sandbox::trail::Trail;
 
-/// Where a file such as `.git` or `commondir` in `directory` points.
+/// Finds where a file such as `.git` or `commondir` in `directory` points.
 pub fn pointed_at(directory: &Path, name: &str) -> Option<Trail> {
     let text = git_config::read_text(&directory.join(name))?;
     let path = text
@@ -15,7 +15,7 @@ pub fn pointed_at(directory: &Path, name: &str) -> Option<Trail> {
     (!path.is_empty() && path.len() < 4096).then(|| Trail::from(directory, path))
 }
 
-/// The directory outside the workspace that git writes to when it works there.
+/// Finds the directory outside the workspace that git writes to when it works there.
 ///
 /// A job can plant a `.git` that names any directory, so one counts only if it points back.
 pub fn directory_outside(workspace: &Path) -> Option<PathBuf> {
@@ -38,7 +38,8 @@ pub fn directory_outside(workspace: &Path) -> Option<PathBuf> {
     (is_repository && !directory.starts_with(workspace)).then_some(directory)
 }
 
-/// Told from where a linked worktree's git directory lies, since a job could write its `commondir`.
+/// Finds the common directory from where a linked worktree's git directory lies, since a job could
+/// write its `commondir`.
 fn common_directory(git_dir: &Path, root: &Path) -> Option<PathBuf> {
     let worktrees = git_dir
         .parent()

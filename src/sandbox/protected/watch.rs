@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{FileEvent, Findings, Found, ProtectedChange, Protection, Survey, git_config};
+use super::{
+    FileEvent, ProtectedChange, ProtectedFile, ProtectedFiles, Protection, Survey, git_config,
+};
 use crate::os::{Access, Confinement, FileStamp};
 use crate::sandbox::{Grant, Layout, Needs};
 
@@ -15,7 +17,7 @@ pub struct Watch {
     layout: Arc<Layout>,
     confinement: Rc<Confinement>,
     needs: Needs,
-    seen: Rc<Findings>,
+    seen: Rc<ProtectedFiles>,
 }
 
 impl Watch {
@@ -40,20 +42,20 @@ impl Watch {
         Rc::clone(&self.confinement)
     }
 
-    /// Whether starting one for these would give the same.
+    /// Returns whether a new watch for this layout and these needs would give the same.
     pub(in crate::sandbox) fn is_current_for(&self, layout: &Arc<Layout>, needs: &Needs) -> bool {
         Arc::ptr_eq(&self.layout, layout) && self.needs == *needs && self.seen.snapshot.holds()
     }
 
-    /// What is to be read-only. The rest is only watched.
+    /// Lists the files that are to be read-only. The rest are only watched.
     fn protected(&self) -> BTreeSet<PathBuf> {
         let files = self.seen.files.iter();
         let kept = files
-            .filter(|(path, found)| !found.is_content && !self.is_lifted(path, found.protection));
+            .filter(|(path, found)| !found.is_content && !self.is_exempt(path, found.protection));
         kept.map(|(path, _)| path.clone()).collect()
     }
 
-    fn is_lifted(&self, path: &Path, protection: Protection) -> bool {
+    fn is_exempt(&self, path: &Path, protection: Protection) -> bool {
         let needs = &self.needs;
         let is_granted =
             self.is_granted(path) || self.written().any(|granted| granted.starts_with(path));
@@ -107,10 +109,9 @@ impl Watch {
             !found.is_directory && !known.contains(&found.stamp) && !self.is_granted(path)
         });
         let changed = changed.filter_map(|(path, found)| self.unexpected(path, found, &now));
-        let gone =
-            self.seen.files.iter().filter(|(path, found)| {
-                !now.files.contains_key(*path) && self.is_missed(path, found)
-            });
+        let gone = self.seen.files.iter().filter(|(path, found)| {
+            !now.files.contains_key(*path) && self.is_loss_reported(path, found)
+        });
         let gone = gone.map(|(path, found)| self.change(path, found, FileEvent::Removed));
         let changes = changed.chain(gone).collect();
         self.seen = Rc::new(now);
@@ -118,7 +119,12 @@ impl Watch {
     }
 
     /// Describes a file that is new or different, unless the command was expected to make it so.
-    fn unexpected(&self, path: &Path, found: &Found, now: &Findings) -> Option<ProtectedChange> {
+    fn unexpected(
+        &self,
+        path: &Path,
+        found: &ProtectedFile,
+        now: &ProtectedFiles,
+    ) -> Option<ProtectedChange> {
         let (before, needs) = (self.seen.files.get(path), &self.needs);
         let event = before.map_or(FileEvent::Created, |_| FileEvent::Changed);
         let is_in_work_tree = now.is_in_work_tree(path);
@@ -153,7 +159,7 @@ impl Watch {
     }
 
     /// Settings also restrict, so their loss matters.
-    fn is_missed(&self, path: &Path, found: &Found) -> bool {
+    fn is_loss_reported(&self, path: &Path, found: &ProtectedFile) -> bool {
         let matters = match found.protection {
             Protection::OwnConfig | Protection::Listed => true,
             Protection::HostSettings => !self.needs.updates_work_tree && !self.is_removed(path),
@@ -162,7 +168,7 @@ impl Watch {
         matters && !found.is_directory && !self.is_granted(path) && path.symlink_metadata().is_err()
     }
 
-    fn change(&self, path: &Path, found: &Found, event: FileEvent) -> ProtectedChange {
+    fn change(&self, path: &Path, found: &ProtectedFile, event: FileEvent) -> ProtectedChange {
         let short = path.strip_prefix(&self.layout.workspace).unwrap_or(path);
         ProtectedChange {
             path: short.to_string_lossy().into_owned(),
@@ -174,7 +180,7 @@ impl Watch {
 }
 
 /// A checkout writes the index last, so what is newer than that is something else's work.
-fn precedes_index(path: &Path, found: &Found, now: &Findings) -> bool {
+fn precedes_index(path: &Path, found: &ProtectedFile, now: &ProtectedFiles) -> bool {
     let git_dir = path.ancestors().find_map(|above| now.work_trees.get(above));
     let index = git_dir.and_then(|git_dir| git_dir.join("index").metadata().ok());
     index.is_some_and(|index| FileStamp::of(&index).changed >= found.stamp.changed)

@@ -20,7 +20,7 @@ impl CallWatch {
         }
     }
 
-    /// No process is left that could make a call.
+    /// Returns whether no process is left that could make a call.
     pub fn is_over(&self) -> bool {
         self.is_over
     }

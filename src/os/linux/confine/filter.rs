@@ -37,13 +37,13 @@ const RARE: &[(c_long, &str)] = calls!(
     SYS_kexec_load SYS_reboot SYS_swapon SYS_swapoff SYS_acct SYS_open_by_handle_at SYS_settimeofday
     SYS_clock_settime SYS_add_key SYS_request_key SYS_keyctl
 );
-/// `open_tree_attr`, which can also take the read-only flag off a copy of a mount.
+/// This is `open_tree_attr`, which can also take the read-only flag off a copy of a mount.
 const OPEN_TREE_ATTR: c_long = 467;
 
 /// No process has this id. Asking for its group is how a process learns that it is under the filter.
 const MARK: i32 = -0x6f61_726c;
 
-/// Whether this process is itself part of a confined job.
+/// Returns whether this process is itself part of a confined job.
 pub fn is_in_force() -> bool {
     // SAFETY: the call takes no pointer.
     checked(unsafe { libc::getpgid(MARK) }.into()) == Err(Errno::ALREADY)

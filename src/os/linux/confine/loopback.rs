@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
-use super::mounts::Plan;
+use super::mounts::MountTable;
 use super::namespaces::{Namespaces, SetupError};
 
 pub struct SharedLoopback {
@@ -30,7 +30,7 @@ impl SharedLoopback {
             Some(namespaces) => namespaces,
             None => Namespaces {
                 mount: None,
-                ..Namespaces::create(None, true, &Plan::new())?
+                ..Namespaces::create(None, true, &MountTable::new())?
             },
         };
         let path = meeting_place.join(std::process::id().to_string());

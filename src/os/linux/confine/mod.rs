@@ -33,7 +33,8 @@ use namespaces::{Namespaces, SetupError};
 use super::standby::Standby;
 use crate::os::{Access, Confinement, FileStamp, Network, Snapshot, Support};
 
-/// What root keeps: enough to handle files and users, and nothing that reaches past the sandbox.
+/// Root keeps enough capabilities to handle files and users, and nothing that reaches past the
+/// sandbox.
 const ROOT_KEEPS: CapabilitySet = CapabilitySet::CHOWN
     .union(CapabilitySet::DAC_OVERRIDE)
     .union(CapabilitySet::FOWNER)
@@ -69,14 +70,14 @@ pub struct Confiner {
 pub struct Cell {
     confinement: Rc<Confinement>,
     stamps: Vec<(PathBuf, Stamp)>,
-    /// A quicker way to know that the stamps are unchanged.
+    /// The snapshot is a quicker way to know that the stamps are unchanged.
     snapshot: Snapshot,
     standby: RefCell<Option<Standby>>,
     namespaces: Option<Namespaces>,
     ruleset: Option<landlock::Ruleset>,
     filter: Option<Filter>,
     capabilities: CapabilitySets,
-    /// Why there are no namespaces, although the machine has them.
+    /// This says why there are no namespaces, although the machine has them.
     pub shortfall: Option<String>,
 }
 
@@ -87,7 +88,7 @@ type Stamp = Option<FileStamp>;
 type Existing<'a> = BTreeMap<&'a Path, bool>;
 
 impl Confiner {
-    /// Only for a process that has one thread.
+    /// The calling process must have only one thread.
     pub fn cell(&mut self, confinement: Rc<Confinement>) -> io::Result<&Cell> {
         let is_same = |cell: &Cell| {
             Rc::ptr_eq(&cell.confinement, &confinement) || cell.confinement == confinement
@@ -138,7 +139,7 @@ impl Confiner {
                 stamps.push((path.clone(), file.map(|it| stamp_of(&it, is_pinned()))));
             }
         }
-        let mounts = mounts::plan(&confinement, &existing);
+        let mounts = mounts::table(&confinement, &existing);
         let roots = confinement.only_readable.iter().flatten();
         let others = roots.map(PathBuf::as_path).chain(mounts.keys().copied());
         for path in others.filter(|path| !existing.contains_key(path)) {
@@ -193,7 +194,7 @@ impl Confiner {
     fn namespaces(
         &mut self,
         confinement: &Confinement,
-        mounts: &mounts::Plan<'_>,
+        mounts: &mounts::MountTable<'_>,
     ) -> Result<Namespaces, SetupError> {
         if !confinement.uses_namespaces || self.lacks_namespaces || filter::is_in_force() {
             return Err(SetupError::Unavailable);

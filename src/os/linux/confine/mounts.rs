@@ -12,18 +12,18 @@ use rustix::mount::{self, MountFlags, MoveMountFlags, OpenTreeFlags};
 use super::Existing;
 use crate::os::{Access, Confinement};
 
-/// A directory comes before all that is in it.
-pub type Plan<'a> = BTreeMap<&'a Path, Mount>;
+/// The mounts to make, in an order that puts a directory before all that is in it.
+pub type MountTable<'a> = BTreeMap<&'a Path, Mount>;
 
 #[derive(Clone, Copy)]
 pub struct Mount {
     access: Access,
     is_directory: bool,
-    /// It lies in a hidden directory, which has nothing to mount it on.
+    /// The path lies in a hidden directory, which has nothing to mount it on.
     needs_place: bool,
 }
 
-pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Plan<'a> {
+pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> MountTable<'a> {
     let mut wanted: BTreeMap<&Path, Access> = confinement
         .paths
         .iter()
@@ -51,7 +51,7 @@ pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Plan<'
     }
     wanted.retain(|path, _| existing.contains_key(path));
 
-    let mut plan = Plan::new();
+    let mut table = MountTable::new();
     for (&path, &access) in &wanted {
         let mut above = path.ancestors().skip(1);
         let nearest = above
@@ -60,14 +60,14 @@ pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Plan<'
         let outer = nearest.map_or(Access::Read, |(_, access)| access);
         // Where no mount above has taken writing away, Landlock's grant is enough.
         let is_left_to_landlock = (access, outer) == (Access::Write, Access::Read)
-            && !above.any(|above| plan.contains_key(above));
+            && !above.any(|above| table.contains_key(above));
         if access == outer || is_left_to_landlock {
             continue;
         }
         if let Some((root, Access::Write)) = nearest {
             // A mount point cannot be renamed, and so its contents cannot be swapped for others.
             for between in path.ancestors().skip(1).take_while(|&above| above != root) {
-                plan.insert(
+                table.insert(
                     between,
                     Mount {
                         access: Access::Write,
@@ -78,7 +78,7 @@ pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Plan<'
             }
         }
         let is_directory = existing.get(path) == Some(&true);
-        plan.insert(
+        table.insert(
             path,
             Mount {
                 access,
@@ -87,17 +87,17 @@ pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Plan<'
             },
         );
     }
-    plan
+    table
 }
 
-/// In a new mount namespace, with the right to change it.
-pub fn apply(plan: &Plan<'_>) -> io::Result<()> {
+/// Makes the mounts. The caller must be in a new mount namespace, with the right to change it.
+pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
     // Every source is taken before any mount can cover it.
-    let sources: Vec<_> = plan
+    let sources: Vec<_> = table
         .iter()
         .map(|(path, mount)| source(path, *mount))
         .collect();
-    for ((path, mount), source) in plan.iter().zip(sources) {
+    for ((path, mount), source) in table.iter().zip(sources) {
         match source.and_then(|source| attach(path, *mount, source)) {
             // It went away meanwhile.
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -106,7 +106,7 @@ pub fn apply(plan: &Plan<'_>) -> io::Result<()> {
             })?,
         }
     }
-    let emptied = plan.iter().filter(|(path, mount)| {
+    let emptied = table.iter().filter(|(path, mount)| {
         mount.access == Access::Hidden && mount.is_directory && path.exists()
     });
     for (path, _) in emptied {

@@ -25,13 +25,13 @@ pub enum SetupError {
 
 #[derive(Default)]
 pub struct Namespaces {
-    /// Absent for a process that may make the others without one.
+    /// The user namespace is absent for a process that may make the others without one.
     pub user: Option<OwnedFd>,
     pub network: Option<OwnedFd>,
     pub mount: Option<OwnedFd>,
 }
 
-/// Whether a process can get a mount namespace and use it. Ubuntu allows only the first.
+/// Returns whether a process can get a mount namespace and use it. Ubuntu allows only the first.
 pub fn has_namespaces() -> bool {
     static IS_AVAILABLE: OnceLock<bool> = OnceLock::new();
     *IS_AVAILABLE.get_or_init(|| {
@@ -72,7 +72,7 @@ impl Namespaces {
     pub fn create(
         base: Option<&Self>,
         has_own_network: bool,
-        mounts: &mounts::Plan<'_>,
+        mounts: &mounts::MountTable<'_>,
     ) -> Result<Self, SetupError> {
         let needs_users = base.is_none() && first_flags() & libc::CLONE_NEWUSER != 0;
         let for_root = (needs_users && geteuid().is_root()).then(Self::with_all_users);
@@ -98,7 +98,8 @@ impl Namespaces {
         in_child(0, set_up, |_| Ok(()))
     }
 
-    /// A user namespace in which everyone keeps their number. Only a process outside can map them.
+    /// Makes a user namespace in which everyone keeps their number. Only a process outside can map
+    /// them.
     fn with_all_users() -> Result<Self, SetupError> {
         let hold = || {
             Ok(Self {
