@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::AskError;
+use super::reasoning::Reasoning;
 use crate::tools::JsonObject;
 
 const MOST_CALLS: usize = 64;
@@ -13,6 +14,7 @@ const QUOTED_CHARS: usize = 500;
 pub(super) struct Completion {
     pub text: String,
     pub calls: Vec<ToolCall>,
+    reasoning: Reasoning,
     finish_reason: Option<String>,
 }
 
@@ -21,8 +23,10 @@ pub(super) struct ToolCall {
     index: Option<u64>,
     pub id: String,
     pub name: String,
-    /// As the model wrote them, so not always JSON.
+    /// The arguments are as the model wrote them, so they are not always JSON.
     pub arguments: String,
+    /// Gemini signs its thoughts here, and refuses a history in which a call lacks that.
+    extra_content: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -41,9 +45,12 @@ struct Choice {
 
 #[derive(Deserialize)]
 struct Delta {
-    content: Option<String>,
+    /// The content is a string, or a list of typed parts.
+    content: Option<Value>,
     refusal: Option<String>,
     tool_calls: Option<Vec<CallDelta>>,
+    #[serde(flatten)]
+    others: JsonObject,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +58,7 @@ struct CallDelta {
     index: Option<u64>,
     id: Option<String>,
     function: Option<FunctionDelta>,
+    extra_content: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,8 +78,10 @@ impl Completion {
         }
         let known = self.text.len();
         if let Some(choice) = parsed.choices.into_iter().flatten().next() {
+            let is_piece = choice.delta.is_some();
             if let Some(delta) = choice.delta.or(choice.message) {
-                self.text.extend(delta.content);
+                self.add_content(delta.content.unwrap_or_default(), is_piece);
+                self.reasoning.add_fields(delta.others, is_piece);
                 self.text.extend(delta.refusal);
                 for call in delta.tool_calls.into_iter().flatten() {
                     self.add_to_call(call)?;
@@ -82,6 +92,22 @@ impl Completion {
             }
         }
         Ok(&self.text[known..])
+    }
+
+    fn add_content(&mut self, content: Value, is_piece: bool) {
+        match content {
+            Value::String(text) => self.text += &text,
+            Value::Array(parts) => {
+                for part in parts {
+                    self.add_content(part, is_piece);
+                }
+            }
+            part if Reasoning::is_part(&part) => self.reasoning.add_part(part, is_piece),
+            part => {
+                let text = part["text"].as_str().or(part["refusal"].as_str());
+                self.text.extend(text);
+            }
+        }
     }
 
     fn add_to_call(&mut self, delta: CallDelta) -> Result<(), AskError> {
@@ -105,6 +131,9 @@ impl Completion {
         if call.id.is_empty() {
             call.id = id;
         }
+        if delta.extra_content.is_some() {
+            call.extra_content = delta.extra_content;
+        }
         if let Some(name) = function.name.filter(|name| *name != call.name) {
             call.name += &name;
         }
@@ -119,7 +148,7 @@ impl Completion {
     pub fn bytes(&self) -> usize {
         let calls = self.calls.iter();
         let calls = calls.map(|call| call.id.len() + call.name.len() + call.arguments.len());
-        self.text.len() + calls.sum::<usize>()
+        self.text.len() + self.reasoning.bytes() + calls.sum::<usize>()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -145,12 +174,17 @@ impl Completion {
 
     pub fn as_message(&self) -> Value {
         let mut message = json!({"role": "assistant", "content": self.text});
+        self.reasoning.add_to(&mut message);
         if !self.calls.is_empty() {
             let calls = self.calls.iter().map(|call| {
                 // Servers parse the history, and refuse all of it over one malformed call.
                 let arguments = Value::Object(call.parse().unwrap_or_default()).to_string();
                 let function = json!({"name": call.name, "arguments": arguments});
-                json!({"id": call.id, "type": "function", "function": function})
+                let mut sent = json!({"id": call.id, "type": "function", "function": function});
+                if let Some(extra) = &call.extra_content {
+                    sent["extra_content"] = extra.clone();
+                }
+                sent
             });
             message["tool_calls"] = calls.collect();
         }

@@ -5,6 +5,7 @@ mod completion;
 mod endpoint;
 mod error;
 mod piped;
+mod reasoning;
 mod toolbox;
 
 use serde_json::{Value, json};

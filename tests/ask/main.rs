@@ -20,6 +20,8 @@ mod key;
 #[cfg(feature = "ask")]
 mod model;
 #[cfg(feature = "ask")]
+mod reasoning;
+#[cfg(feature = "ask")]
 mod terminal;
 #[cfg(feature = "ask")]
 mod usage;
