@@ -2,7 +2,7 @@
 
 use crate::harness::{Running, run};
 use crate::model::*;
-use crate::support::Scratch;
+use crate::support::{Kernel, Scratch};
 
 const INHERITING: &str = "[environment]\ninherit = true\n[sandbox]\nmode = \"off\"\n";
 
@@ -97,7 +97,7 @@ fn a_file_that_holds_it_is_hidden_or_nothing_runs() {
             ran.exits(2).says("Move the key to OARLOCK_API_KEY");
         }
         let ran = model.ask(&scratch, &["--shell", "go"]);
-        if run(&scratch, &["doctor"]).code != Some(0) && ran.code == Some(2) {
+        if ran.code == Some(2) && !Kernel::Sandbox.or_skips() {
             // This machine has no sandbox, so the refusal is right.
             ran.says("no sandbox hides");
             continue;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::Stdio;
 
 use crate::harness::{Running, run, run_into_closed_pipe, run_with_input, start, terminal};
-use crate::support::{Process, Scratch, Signal, job_ids, say_skipped};
+use crate::support::{Process, Scratch, Signal, job_ids, skip};
 
 #[test]
 fn a_small_success_is_its_output_and_nothing_else() {
@@ -54,7 +54,8 @@ fn our_own_failure_exits_125() {
 #[test]
 fn output_that_cannot_be_written_is_a_failure() {
     let Ok(full) = File::options().write(true).open("/dev/full") else {
-        return say_skipped("/dev/full");
+        skip::machine_has(false, "/dev/full");
+        return;
     };
     let scratch = Scratch::new();
     let mut command = scratch.oarlock(&["-c", "echo lost"]);

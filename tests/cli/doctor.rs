@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::harness::run;
-use crate::support::Scratch;
+use crate::support::{Kernel, Scratch};
 
 fn diagnose(scratch: &Scratch, flags: &[&str]) -> Value {
     let arguments = [&["doctor", "--json"], flags].concat();
@@ -25,12 +25,11 @@ fn guards<'a>(found: &'a Value, state: &str) -> Vec<&'a str> {
 }
 
 fn with_every_layer(scratch: &Scratch) -> Option<Value> {
-    let found = diagnose(scratch, &[]);
-    let lacks_namespaces = cfg!(target_os = "linux") && found["namespaces"] != true;
-    if lacks_namespaces || found["working"] != true {
-        crate::support::say_skipped("every layer of the sandbox");
+    if !Kernel::EveryLayer.or_skips() {
         return None;
     }
+    let found = diagnose(scratch, &[]);
+    assert_eq!(found["working"], true, "{found}");
     Some(found)
 }
 

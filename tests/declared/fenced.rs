@@ -1,12 +1,10 @@
 //! The kernel holds a configured tool to its roots. Each tool here swaps its own checked path for a
 //! symlink before it opens it, which wins the race every time.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::configured::{call, configured};
-use crate::support::{Client, Scratch};
+use crate::support::{Client, Kernel, Scratch};
 
 const SWAP: &str = r#"[ -z "$2" ] || ln -sf "$2" "$1";"#;
 
@@ -20,16 +18,9 @@ fn tools(settings: &str) -> String {
     tool("read", r#"cat "$1""#) + &tool("write", r#"echo changed >"$1""#)
 }
 
-/// Nothing, with a notice, on a machine without a full sandbox.
+/// Gives `None`, and says that the test skips, where the kernel lacks one of the sandbox's layers.
 fn sandboxed() -> Option<Scratch> {
-    let scratch = Scratch::new();
-    let mut probe = scratch.oarlock(&["--sandbox", "required", "-c", "true"]);
-    if !probe.output().unwrap().status.success() {
-        // `eprint!` would be captured, and hidden because the test passes.
-        let notice = b"skipped a test of declared tools: the sandbox lacks a layer\n";
-        std::io::stderr().write_all(notice).unwrap();
-        return None;
-    }
+    let scratch = Kernel::EveryLayer.or_skips().then(Scratch::new)?;
     for name in ["data/open/note", "data/private/key", "beside", "../above"] {
         scratch.write(name, "kept");
     }

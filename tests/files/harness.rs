@@ -1,9 +1,8 @@
 //! Runs scripts that the rules cannot see into, so that only the sandbox stands in their way.
 
-use std::io::Write;
 use std::process::Command;
 
-use crate::support::Scratch;
+use crate::support::{Kernel, Scratch};
 
 pub struct Ran {
     pub code: Option<i32>,
@@ -63,19 +62,9 @@ pub fn try_writing(paths: &str) -> String {
     )
 }
 
-/// Nothing, with a notice, on a machine that lacks one of the sandbox's layers.
+/// Gives `None`, and says that the test skips, where the kernel lacks one of the sandbox's layers.
 pub fn sandboxed() -> Option<Scratch> {
-    let scratch = Scratch::new();
-    let ran = Ran::of(&mut scratch.oarlock(&["--sandbox", "required", "-c", "true"]));
-    if ran.code == Some(0) {
-        return Some(scratch);
-    }
-    ran.has("the sandbox is required, but");
-    let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    // `eprint!` would be captured, and hidden because the test passes.
-    let notice = format!("skipped {test}: {}", ran.text);
-    std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    None
+    Kernel::EveryLayer.or_skips().then(Scratch::new)
 }
 
 /// The same without the sandbox, to show that nothing else stops it.

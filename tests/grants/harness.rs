@@ -1,11 +1,10 @@
 //! A machine with a repository, and a home directory that the sandbox guards.
 
 use std::fs;
-use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Era, Reply, Scratch};
+use crate::support::{Client, Era, Kernel, Reply, Scratch};
 
 pub fn machine() -> Scratch {
     let scratch = Scratch::new();
@@ -17,17 +16,9 @@ pub fn machine() -> Scratch {
     scratch
 }
 
-/// Nothing, and a notice that the test skips, where the kernel cannot confine.
+/// Gives `None`, and says that the test skips, where the kernel cannot confine.
 pub fn sandboxed() -> Option<Scratch> {
-    let scratch = machine();
-    if check(&scratch, &["make"]).starts_with("allow") {
-        return Some(scratch);
-    }
-    let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    // `eprintln!` would be captured, and hidden because the test passes.
-    let notice = format!("skipped {test}: it needs a working sandbox\n");
-    std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    None
+    Kernel::Sandbox.or_skips().then(machine)
 }
 
 pub fn check(scratch: &Scratch, arguments: &[&str]) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::harness::{Server, usage_error};
-use crate::support::Scratch;
+use crate::support::{Kernel, Scratch};
 
 const TOKEN: &str = "correct-horse-battery-staple";
 
@@ -68,6 +68,9 @@ fn a_bad_token_file_stops_the_start_and_is_not_quoted() {
 
 #[test]
 fn no_job_reads_the_token() {
+    if !Kernel::Sandbox.or_skips() {
+        return;
+    }
     for namespaces in [true, false] {
         let scratch = Scratch::new();
         scratch.configure(&format!("[sandbox]\nnamespaces = {namespaces}\n"));
@@ -79,9 +82,6 @@ fn no_job_reads_the_token() {
             shown
         };
         let server = Server::start(&scratch, &[]);
-        if server.note.contains("no sandbox") {
-            return eprintln!("skipped no_job_reads_the_token: it needs a working sandbox");
-        }
         let stored = "../home/.local/state/oarlock/http-token";
         assert!(!shown(&server, stored).contains(&server.token));
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use regex::Regex;
 
-use crate::support::may_lack;
+use crate::support::ci_provides;
 
 /// A module imports only from later rows.
 const LAYERS: &[&[&str]] = &[
@@ -104,9 +104,8 @@ fn only_cli_prints_or_exits() {
 #[test]
 fn ci_may_not_lack_what_it_installs() {
     for program in ["zsh", "rg", "node"] {
-        assert!(!may_lack(program, "true"), "{program}");
-        assert!(may_lack(program, ""), "{program}");
+        assert!(ci_provides(program), "{program}");
     }
     // macOS has none.
-    assert!(may_lack("setsid", "true"));
+    assert!(!ci_provides("setsid"));
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::machine::Machine;
-use crate::probe::landlock_version;
+use crate::support::landlock_version;
 
 on_every_machine!(exactly_the_lost_guards_are_reported);
 

@@ -1,6 +1,7 @@
 //! Ways in which other sandboxes have broken ordinary work.
 
-use crate::machine::{Machine, or_skips};
+use crate::machine::Machine;
+use crate::support::skip;
 
 on_every_machine!(
     go_can_make_its_cache,
@@ -17,7 +18,7 @@ on_every_machine!(
 
 /// The user may not be able to run what the tester can.
 fn has(machine: &Machine, version_command: &str) -> bool {
-    or_skips(
+    skip::setup_has(
         machine.can(version_command),
         &format!("`{version_command}` to work"),
     )

@@ -1,6 +1,7 @@
 //! What a job can write and read.
 
-use crate::machine::{Kind, Machine, or_skips};
+use crate::machine::{Kind, Machine};
+use crate::support::skip;
 
 on_every_machine!(
     nothing_outside_is_changed,
@@ -157,13 +158,12 @@ fn settings_open_and_close_paths(machine: &Machine) {
 
 #[test]
 fn root_without_the_right_to_mount_keeps_other_users_files_and_its_guards() {
-    let Some(machine) = Machine::new(Kind::Root).filter(|it| it.has_namespaces) else {
-        or_skips(false, "root with namespaces");
+    let Some(machine) = Machine::new(Kind::Root) else {
         return;
     };
     // As in a container, where root needs a user namespace.
     let as_in_container = "setpriv --bounding-set -sys_admin";
-    if !or_skips(machine.can(&format!("{as_in_container} true")), "setpriv") {
+    if !skip::machine_has(machine.can(&format!("{as_in_container} true")), "setpriv") {
         return;
     }
     machine.shell("git init -q; mkdir -m 700 theirs; chown 1234 theirs");

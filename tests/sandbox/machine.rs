@@ -2,14 +2,13 @@
 
 use std::cell::RefCell;
 use std::fs::{self, Permissions};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use crate::probe::landlock_version;
-use crate::support::{Client, Era, Reply, Scratch};
+use crate::support::{Client, Era, Kernel, Reply, Scratch, skip};
 
 /// A user and group that no machine is likely to have.
 const STRANGER: u32 = 54_321;
@@ -39,15 +38,16 @@ pub struct Started {
 }
 
 impl Machine {
-    /// Nothing, and a notice, if this machine cannot stand for that kind.
+    /// Gives `None`, and says that the test skips, if this machine cannot stand for that kind.
     pub fn new(kind: Kind) -> Option<Self> {
         let is_root = rustix::process::geteuid().is_root();
-        if !has_landlock(3) || !or_skips(is_root || kind != Kind::Root, "root") {
+        if !Kernel::Sandbox.or_skips() || !skip::machine_has(is_root || kind != Kind::Root, "root")
+        {
             return None;
         }
         let user = (is_root && kind != Kind::Root).then_some(STRANGER);
         let Some(scratch) = scratch_outside_temporary_directories(user.is_some()) else {
-            or_skips(false, "a target directory outside the temporary ones");
+            skip::setup_has(false, "a target directory outside the temporary ones");
             return None;
         };
         let mut machine = Self {
@@ -71,7 +71,7 @@ impl Machine {
         machine.configure("");
         if kind == Kind::WithoutNamespaces {
             assert!(!machine.has_namespaces);
-        } else if !or_skips(machine.has_namespaces, "namespaces") {
+        } else if !skip::machine_has(machine.has_namespaces, "namespaces") {
             return None;
         }
         Some(machine)
@@ -226,20 +226,4 @@ fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?} gave {output:?}");
     String::from_utf8_lossy(&output.stdout).trim_end().into()
-}
-
-pub fn has_landlock(version: i64) -> bool {
-    let need = format!("Landlock version {version}");
-    or_skips(landlock_version() >= version, &need)
-}
-
-/// Passes `is_met` on. If it is false, says that the test skips.
-pub fn or_skips(is_met: bool, need: &str) -> bool {
-    if !is_met {
-        // `eprintln!` would be captured, and hidden because the test passes.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let notice = format!("skipped {test}: it needs {need}\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    is_met
 }

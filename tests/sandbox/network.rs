@@ -2,8 +2,8 @@
 
 use std::net::UdpSocket;
 
-use crate::machine::{Machine, has_landlock};
-use crate::support::PATIENCE;
+use crate::machine::Machine;
+use crate::support::{Kernel, PATIENCE};
 
 on_every_machine!(
     only_the_open_network_reaches_an_outside_listener,
@@ -75,7 +75,7 @@ fn a_jobs_own_sockets_work_with_the_network_off(machine: &Machine) {
 fn an_outside_socket_is_out_of_reach(machine: &Machine) {
     let _inside = machine.start("probe listen inside.sock");
     machine.allows(&["probe connect inside.sock"]);
-    if !has_landlock(9) {
+    if !Kernel::Landlock(9).or_skips() {
         return;
     }
     let _outside = machine.start("probe listen ../outside/s");
@@ -91,7 +91,7 @@ fn an_outside_socket_is_out_of_reach(machine: &Machine) {
 }
 
 fn an_outside_abstract_socket_is_out_of_reach(machine: &Machine) {
-    if has_landlock(6) {
+    if Kernel::Landlock(6).or_skips() {
         let name = format!("@oarlock-test-{}", fastrand::u64(..));
         let _listener = machine.start(&format!("probe listen {name}"));
         machine.guards(&[&format!("probe connect {name}")]);

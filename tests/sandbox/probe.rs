@@ -164,9 +164,3 @@ fn checked(result: impl Into<i64>) -> io::Result<()> {
         _ => Ok(()),
     }
 }
-
-/// 0 on a kernel without Landlock.
-pub fn landlock_version() -> i64 {
-    // SAFETY: with this flag the call reads no attributes.
-    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, 1) }.max(0)
-}

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::machine::{Machine, has_landlock, or_skips};
+use crate::machine::Machine;
+use crate::support::{Kernel, skip};
 
 on_every_machine!(
     an_outside_process_cannot_be_signalled,
@@ -18,7 +19,7 @@ on_every_machine!(
 );
 
 fn an_outside_process_cannot_be_signalled(machine: &Machine) {
-    if has_landlock(6) {
+    if Kernel::Landlock(6).or_skips() {
         let outside = machine.start("probe stay");
         machine.guards(&[&format!("kill -CONT {}", outside.first_line)]);
     }
@@ -27,7 +28,7 @@ fn an_outside_process_cannot_be_signalled(machine: &Machine) {
 fn an_outside_process_cannot_be_traced(machine: &Machine) {
     let outside = machine.start("probe stay");
     let id = &outside.first_line;
-    if or_skips(machine.can("probe trace child"), "ptrace") {
+    if skip::machine_has(machine.can("probe trace child"), "ptrace") {
         machine.guards(&[&format!("probe trace {id}"), &format!(": </proc/{id}/mem")]);
     }
 }
@@ -40,7 +41,7 @@ fn only_a_jobs_own_processes_can_be_limited(machine: &Machine) {
 
 fn a_jobs_own_child_can_be_signalled_and_traced(machine: &Machine) {
     machine.allows(&["sleep 60 & kill $!"]);
-    if or_skips(machine.can("probe trace child"), "ptrace") {
+    if skip::machine_has(machine.can("probe trace child"), "ptrace") {
         machine
             .serve()
             .run("probe trace child")
@@ -62,7 +63,7 @@ fn input_cannot_be_pushed_into_a_terminal(machine: &Machine) {
     reply.exited(1).has_status("TIOCSTI");
     let reply = machine.serve_unconfined().cmd(call);
     let is_refused_anyway = reply.text().contains(&format!("os error {}", libc::EIO));
-    if or_skips(
+    if skip::machine_has(
         !is_refused_anyway,
         "a kernel with TIOCSTI, for the run without a sandbox",
     ) {
@@ -71,7 +72,7 @@ fn input_cannot_be_pushed_into_a_terminal(machine: &Machine) {
 }
 
 fn a_rare_call_is_refused_and_recorded(machine: &Machine) {
-    if or_skips(machine.can("probe keyctl"), "keyctl") {
+    if skip::machine_has(machine.can("probe keyctl"), "keyctl") {
         machine.guards(&["probe keyctl"]);
         let reply = machine.unseen(&mut machine.serve(), "probe keyctl || true");
         reply.exited(0).has_status("keyctl");

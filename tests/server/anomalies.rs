@@ -4,11 +4,11 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Reply, Scratch};
+use crate::support::{Kernel, Reply, Scratch};
 
 /// Makes a harmless rare call `count` times. Nothing where calls cannot be watched.
 fn make_calls(scratch: &Scratch, settings: &str, count: u32, then: &str) -> Option<Reply> {
-    if !scratch.has_sandbox_or_skips() {
+    if !Kernel::Sandbox.or_skips() {
         return None;
     }
     scratch.configure(&format!("[security.syscall_anomaly]\n{settings}\n"));

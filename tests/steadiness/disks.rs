@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::installation::{Installation, assert_has, said};
-use crate::support::{Client, Era, Scratch, say_skipped};
+use crate::support::{Client, Era, Kernel, Scratch, skip};
 
 const NOBODY: u32 = 65534;
 
@@ -24,8 +24,8 @@ fn server_after_mounting(scratch: &Scratch, script: &str) -> Option<Command> {
         command.arg(Scratch::BINARY).arg(scratch.state_dir());
         command
     };
-    if !command("true").output().is_ok_and(|it| it.status.success()) {
-        say_skipped("a private mount namespace");
+    let mounts = || command("true").output().is_ok_and(|it| it.status.success());
+    if !Kernel::Namespaces.or_skips() || !skip::setup_has(mounts(), "`unshare` and `mount`") {
         return None;
     }
     Some(command(r#"exec "$0" serve"#))
@@ -141,7 +141,8 @@ fn so_does_an_unprivileged_user_who_may_not_write_there() {
             scratch.root().into(),
         )
     {
-        return say_skipped("a second user");
+        skip::machine_has(false, "a second user");
+        return;
     }
     let oarlock = |arguments: &[&str]| {
         let mut command = installation.oarlock(arguments);

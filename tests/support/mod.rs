@@ -6,15 +6,18 @@
 #![allow(dead_code, unused_imports)]
 
 mod client;
+mod kernel;
 #[cfg(unix)]
 mod process;
 mod reply;
 #[cfg(unix)]
 mod scratch;
+pub mod skip;
 
 use std::time::{Duration, Instant};
 
 pub use client::{CallId, Client, Era};
+pub use kernel::{Kernel, landlock_version};
 #[cfg(unix)]
 pub use process::{Process, Signal};
 pub use reply::{Reply, job_ids};
@@ -43,16 +46,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     eventually_some(what, || holds().then_some(()));
 }
 
-/// Says that the running test skips. `need` completes "it needs …".
-pub fn say_skipped(need: &str) {
-    // `eprintln!` would be captured, and hidden because the test passes.
-    let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    let notice = format!("skipped {test}: it needs {need}\n");
-    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-}
-
-/// Whether a test may skip for want of `program`, given the value of `CI`.
-pub fn may_lack(program: &str, ci: &str) -> bool {
+/// Whether CI installs `program`, or counts on finding it.
+pub fn ci_provides(program: &str) -> bool {
     let is_from_debian = include_str!("../../.ci/install").contains(&format!("[{program}]="));
-    ci != "true" || !(is_from_debian || ["bash", "node", "python3"].contains(&program))
+    is_from_debian || ["bash", "node", "python3"].contains(&program)
 }

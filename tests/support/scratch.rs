@@ -119,21 +119,10 @@ impl Scratch {
         let mut lookup = self.command("sh");
         lookup.args(["-c", r#"command -v "$0""#, program]);
         let found = lookup.output().unwrap().status.success();
-        if !found {
-            let ci = std::env::var("CI").unwrap_or_default();
-            assert!(super::may_lack(program, &ci), "CI needs {program}");
-            super::say_skipped(program);
+        match super::ci_provides(program) {
+            true => super::skip::setup_has(found, program),
+            false => super::skip::machine_has(found, program),
         }
-        found
-    }
-
-    /// Whether the sandbox works here. If not, says that the test skips.
-    pub fn has_sandbox_or_skips(&self) -> bool {
-        let works = self.oarlock(&["doctor"]).output().unwrap().status.success();
-        if !works {
-            super::say_skipped("a working sandbox");
-        }
-        works
     }
 
     /// Any program, in the workspace, with nothing of the tester's environment but `PATH`.

@@ -4,6 +4,9 @@ use std::process::{Command, Output, Stdio};
 
 use super::{jumble, parse, programs, words};
 
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
+
 fn bash(options: &[&str], script: &str) -> Output {
     let scratch = tempfile::tempdir().unwrap();
     let script = format!("PATH=$PWD\n{script}");
@@ -29,10 +32,11 @@ fn is_bash_recent() -> bool {
     let is_recent = bash(&[], "((BASH_VERSINFO * 100 + BASH_VERSINFO[1] >= 502))")
         .status
         .success();
-    if !is_recent {
-        eprintln!("skipped: this test needs bash 5.2 or later");
+    // macOS comes with bash 3.2.
+    match cfg!(target_os = "linux") {
+        true => skip::setup_has(is_recent, "bash 5.2 or later"),
+        false => skip::machine_has(is_recent, "bash 5.2 or later"),
     }
-    is_recent
 }
 
 #[rustfmt::skip]
