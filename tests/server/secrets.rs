@@ -105,3 +105,33 @@ fn a_setting_turns_masking_off() {
     let mut client = serve(&scratch, "[security]\nmask_secrets = false\n");
     client.run("printenv DEMO_API_TOKEN").is_only(VALUE);
 }
+
+#[test]
+fn a_secret_of_two_lines_is_masked_with_and_without_a_terminal() {
+    let scratch = Scratch::new();
+    let value = "hunter2\nswordfish";
+    scratch.write("notes", format!("{value}\n"));
+    let mut client = scratch.serve_with_env(&[("DEMO_PASSWORD", value)]);
+    for pty in [false, true] {
+        let reply = client.cmd(json!({"command": "cat notes", "pty": pty}));
+        reply.has("[masked]").lacks("hunter2").lacks("swordfish");
+    }
+}
+
+#[test]
+fn a_secret_that_grep_highlights_is_masked() {
+    let scratch = Scratch::new();
+    let body = "aB3dE6gH9jK2mN5pQ8".repeat(2);
+    scratch.write("notes", format!("a ghp_{body}\nb {VALUE}\n"));
+    let mut client = serve(&scratch, "");
+    let codes = regex::Regex::new("\x1b\\[[0-9;]*[mK]|\r").unwrap();
+    for pty in [false, true] {
+        let command = "grep --color=always -e ghp_ -e H9 -e up notes";
+        let reply = client.cmd(json!({"command": command, "pty": pty}));
+        let shown = codes.replace_all(reply.text(), "");
+        assert!(
+            shown.starts_with("a ghp_[masked]\nb [masked]\n"),
+            "{shown:?}"
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! Keeps secrets out of what is stored and shown. It prevents accidents: a command that encodes a
 //! secret gets it past.
 
+mod colours;
 mod private_key;
 mod shapes;
 mod stream;
@@ -22,13 +23,13 @@ const HEAD_BITS: u32 = 14;
 /// A value cut off by the end of the output is masked from this length on, if half of it is there.
 const SHORTEST_CUT_VALUE: usize = 8;
 
-/// What to mask. The default masks nothing.
+/// The secrets to mask. The default masks nothing.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Secrets {
     is_on: bool,
-    /// Longest first, and none holds a line end.
+    /// The longest value comes first.
     values: Vec<String>,
-    /// Which hashes of first bytes may start a secret.
+    /// This table marks the hashes of the bytes that may start a secret.
     #[serde(skip)]
     heads: OnceLock<Box<[bool; 1 << HEAD_BITS]>>,
 }
@@ -41,7 +42,7 @@ enum Found {
     Undecided {
         harmless: usize,
     },
-    /// Its first `public` bytes say what kind it is, and stay.
+    /// The secret's first `public` bytes say what kind it is, and stay.
     Secret {
         public: usize,
         length: usize,
@@ -52,10 +53,10 @@ enum Found {
 }
 
 impl Secrets {
-    /// The token shapes, and these values from [`secret_parts`].
+    /// Masks the token shapes, and these values from [`secret_parts`].
     pub fn new(values: impl IntoIterator<Item = String>) -> Self {
-        let mut values: Vec<String> = values.into_iter().collect();
-        values.retain(|value| value.len() >= HEAD && !value.contains('\n'));
+        let mut values: Vec<String> = values.into_iter().map(colours::without_codes).collect();
+        values.retain(|value| value.len() >= HEAD);
         values.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         values.dedup();
         Self {
@@ -80,7 +81,7 @@ impl Secrets {
         String::from_utf8_lossy(&masked).into_owned()
     }
 
-    /// The first place from `at` on where a secret may start. The last few bytes always may.
+    /// Finds the first place from `at` on where a secret may start. The last few bytes always may.
     fn next_candidate(&self, text: &[u8], mut at: usize) -> usize {
         let heads = self.heads.get_or_init(|| {
             let mut heads = Box::new([false; 1 << HEAD_BITS]);

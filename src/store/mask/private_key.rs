@@ -5,7 +5,7 @@ use super::{Found, Secrets, has_both_cases, is_base64};
 
 pub const BEGIN: &str = "-----BEGIN ";
 const END: &[u8] = b"-----END";
-const KINDS: [&str; 7] = [
+const LABELS: [&str; 7] = [
     "PRIVATE KEY-----",
     "RSA PRIVATE KEY-----",
     "DSA PRIVATE KEY-----",
@@ -14,7 +14,7 @@ const KINDS: [&str; 7] = [
     "ENCRYPTED PRIVATE KEY-----",
     "PGP PRIVATE KEY BLOCK-----",
 ];
-/// Room for an encrypted key's two header lines, or a file name before each line.
+/// The gap has room for an encrypted key's two header lines, or a file name before each line.
 const LONGEST_GAP: usize = 160;
 const FULL_LINE: usize = 60;
 /// A shorter last line is of no use to anyone.
@@ -29,13 +29,13 @@ pub fn header(text: &[u8], is_last: bool) -> Found {
         let may_be = !is_last && BEGIN.as_bytes().starts_with(text);
         return if may_be { undecided } else { Found::Nothing };
     };
-    for kind in KINDS.map(str::as_bytes) {
-        if rest.starts_with(kind) {
+    for label in LABELS.map(str::as_bytes) {
+        if rest.starts_with(label) {
             return Found::KeyHeader {
-                length: BEGIN.len() + kind.len(),
+                length: BEGIN.len() + label.len(),
             };
         }
-        if !is_last && kind.starts_with(rest) {
+        if !is_last && label.starts_with(rest) {
             return undecided;
         }
     }
@@ -44,13 +44,13 @@ pub fn header(text: &[u8], is_last: bool) -> Found {
 
 /// Where a stream stands behind a header.
 #[derive(Default)]
-pub struct Body {
+pub struct KeyBody {
     gap: usize,
     has_begun: bool,
     is_escaped: bool,
 }
 
-impl Body {
+impl KeyBody {
     pub fn is_over(&self) -> bool {
         self.gap > LONGEST_GAP
     }

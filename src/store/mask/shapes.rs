@@ -2,10 +2,11 @@
 
 use super::{Found, has_both_cases};
 
-/// Placeholders such as `ghp_xxxx…` have fewer.
+/// Placeholders such as `ghp_xxxx…` have fewer distinct bytes than this.
 const FEWEST_DISTINCT_BYTES: u32 = 8;
 
-/// Prefixes, the least and greatest length of what follows, and its symbols besides letters and digits.
+/// A shape has prefixes, the least and greatest length of what follows, and the symbols that may
+/// stand there besides letters and digits.
 const SHAPES: [(&[&str], usize, usize, &[u8]); 10] = [
     (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], 36, 255, b""),
     (&["github_pat_"], 80, 255, b"_"),
@@ -22,6 +23,15 @@ const AWS: [&str; 2] = ["AKIA", "ASIA"];
 
 pub fn prefixes<'a>() -> impl Iterator<Item = &'a str> {
     SHAPES.iter().flat_map(|shape| shape.0.iter().copied())
+}
+
+/// Gives the greatest length of a token that starts as `text` does, or 0.
+pub fn longest_at_start(text: &[u8]) -> usize {
+    let lengths = SHAPES.iter().filter_map(|&(prefixes, _, most, _)| {
+        let prefix = prefixes.iter().find(|it| text.starts_with(it.as_bytes()))?;
+        Some(prefix.len() + most)
+    });
+    lengths.max().unwrap_or(0)
 }
 
 pub fn at_start(text: &[u8], is_last: bool) -> Found {

@@ -3,10 +3,29 @@ use super::{Masker, Secrets, secret_parts};
 const VALUE: &str = "v4lue-0f-a-Credential";
 
 fn secrets() -> Secrets {
-    Secrets::new([VALUE, "v4lue-0f", "ababab12"].map(String::from))
+    Secrets::new([VALUE, "v4lue-0f", "ababab12", "cdcd\r\nefef"].map(String::from))
 }
 
-/// Made here, so that no scanner takes this file for a leak.
+/// Masks `text` in chunks of every length, which must all give one result.
+#[track_caller]
+fn masked_in_chunks(secrets: &Secrets, text: &str) -> String {
+    let whole = secrets.mask(text);
+    for length in 1..text.len() {
+        let (mut masker, mut out) = (Masker::default(), Vec::new());
+        for chunk in text.as_bytes().chunks(length) {
+            masker.feed(secrets, chunk, &mut |bytes| out.extend(bytes));
+        }
+        masker.finish(secrets, &mut |bytes| out.extend(bytes));
+        assert_eq!(
+            String::from_utf8_lossy(&out),
+            whole,
+            "in chunks of {length}"
+        );
+    }
+    whole
+}
+
+/// Tokens are made here, so that no scanner takes this file for a leak.
 fn random(length: usize) -> String {
     "aB3dE6gH9jK2mN5pQ8".chars().cycle().take(length).collect()
 }
@@ -101,14 +120,31 @@ fn settings_and_paths_are_no_secrets() {
         ["pa55-word"]
     );
     assert_eq!(secret_parts(&format!("/{}", random(39)), true).len(), 1);
-    assert_eq!(secret_parts(&key("\n"), true).len(), 3);
+    assert_eq!(
+        secret_parts(&key("\n"), true),
+        [random(22) + "==", random(64)]
+    );
 }
 
 #[test]
 fn chunks_change_nothing_and_lines_are_kept() {
     let (token, key, secrets) = (format!("ghp_{}", random(36)), key("\n"), secrets());
     let pieces = [
-        VALUE, "ababab12", "ab", &token, &key, "\n", " ", "\\", "-----", "AKIA", "é",
+        VALUE,
+        "ababab12",
+        "ab",
+        &token,
+        &key,
+        "\n",
+        " ",
+        "\\",
+        "-----",
+        "AKIA",
+        "é",
+        "\x1b[01;31m",
+        "\x1b(B",
+        "cdcd\r\nefef",
+        "v4lue-0f-a-\x1b[KCredential",
     ];
     let mut rng = fastrand::Rng::with_seed(4);
     for _ in 0..2000 {
@@ -148,4 +184,75 @@ fn chunks_change_nothing_and_lines_are_kept() {
             );
         }
     }
+}
+
+#[test]
+fn a_value_of_several_lines_is_masked_however_it_is_printed() {
+    let secrets = Secrets::new(secret_parts("hunter2\nswordfish\n", true));
+    for (text, expected) in [
+        ("a hunter2\nswordfish b", "a [masked]\n[masked] b"),
+        ("hunter2\r\nswordfish\r\n", "[masked]\r\n[masked]\r\n"),
+        ("hunter2 swordfish", "[masked]"),
+        ("\"hunter2\\nswordfish\"", "\"[masked]\""),
+        ("hun\x1b[1mter2\r\nswordfish", "[masked]\x1b[1m\r\n[masked]"),
+        ("a swordfish\n", "a swordfish\n"),
+    ] {
+        assert_eq!(masked_in_chunks(&secrets, text), expected);
+    }
+}
+
+#[test]
+fn a_line_of_a_value_is_masked_alone_unless_it_is_a_setting() {
+    let value = "first-Half-91\r\n  \"type\": \"service_account\",\r\nsecond-Half-27";
+    let secrets = Secrets::new(secret_parts(value, true));
+    assert_eq!(
+        secrets.mask("2:second-Half-27\n1:first-Half-91\n\"type\": \"service_account\",\n"),
+        "2:[masked]\n1:[masked]\n\"type\": \"service_account\",\n"
+    );
+}
+
+#[test]
+fn a_colour_code_anywhere_in_a_secret_does_not_hide_it() {
+    let token = format!("ghp_{}", random(36));
+    for code in ["\x1b[01;31m\x1b[K", "\x1b(B\x1b[m", "\x1b[38:5:196m"] {
+        for (secret, expected) in [(VALUE, "[masked]\r\n"), (&token, "ghp_[masked]\r\n")] {
+            for at in 0..=secret.len() {
+                let text = format!("{}{code}{}\r\n", &secret[..at], &secret[at..]);
+                let masked = masked_in_chunks(&secrets(), &text);
+                assert!(masked.contains(code), "{masked:?}");
+                assert_eq!(masked.replace(code, ""), expected);
+            }
+        }
+    }
+    let key = key("\r\n").replace("K", "\x1b[1mK");
+    let masked = masked_in_chunks(&secrets(), &key);
+    assert_eq!(masked.matches("[masked]").count(), 3, "{masked:?}");
+}
+
+#[test]
+fn a_token_that_touches_an_escape_sequence_is_masked() {
+    for (before, after) in [
+        ("\x1b[1m", "\x1b[0mnext"),
+        ("\x1b]8;;x?", "\x07"),
+        ("\x1b[", ""),
+    ] {
+        let text = format!("{before}npm_{}{after}", random(36));
+        let expected = format!("{before}npm_[masked]{after}");
+        assert_eq!(masked_in_chunks(&secrets(), &text), expected);
+    }
+}
+
+#[test]
+fn escape_sequences_without_a_secret_stay_as_they_are() {
+    let long = format!("\x1b[{}m", "1;".repeat(50));
+    let text = format!("gh\x1b[1mp_\x1b[mx\x1b\x1b[2Av4\x1b(0\x1b[?25l{long}v4l\x1b[Ku\x1b[3");
+    assert_eq!(masked_in_chunks(&secrets(), &text), text);
+}
+
+#[test]
+fn endless_codes_are_not_held_back() {
+    let (mut masker, mut emitted) = (Masker::default(), 0);
+    let text = format!("ghp_{}", "\x1b[K".repeat(100_000));
+    masker.feed(&secrets(), text.as_bytes(), &mut |it| emitted += it.len());
+    assert_eq!(emitted, 300_000);
 }

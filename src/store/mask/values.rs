@@ -6,12 +6,21 @@ const SHORTEST: usize = 8;
 /// Below this, a number or a plain word is taken for a setting.
 const SHORTEST_PLAIN: usize = 16;
 const SHORTEST_RANDOM: usize = 20;
+const PEM_EDGE: &str = "-----";
 
 /// Any variable can hold a URL with a password. `is_credential` is what its name says.
 pub fn secret_parts(value: &str, is_credential: bool) -> Vec<String> {
     let value = value.trim();
     let mut parts: Vec<&str> = value.split("://").skip(1).filter_map(password).collect();
+    let mut wholes = Vec::new();
     if is_credential && value.contains('\n') {
+        wholes = printed_forms(value);
+        parts.extend(
+            value
+                .lines()
+                .map(str::trim)
+                .filter(|line| is_secret_line(line)),
+        );
         let words = value.split(|c: char| c.is_whitespace() || "\"',\\".contains(c));
         parts.extend(words.filter(|word| has_random_run(word)));
     } else if is_credential && parts.is_empty() && !is_location(value) {
@@ -24,8 +33,36 @@ pub fn secret_parts(value: &str, is_credential: bool) -> Vec<String> {
                 .filter(|word| has_random_run(word)),
         );
     }
+    parts.extend(wholes.iter().map(String::as_str));
     parts.retain(|part| !is_ordinary(part));
+    parts.sort_unstable();
+    parts.dedup();
     parts.into_iter().map(String::from).collect()
+}
+
+/// Gives a value of several lines as it is printed: plainly, by a terminal, by an unquoted `echo`,
+/// and in a JSON string.
+fn printed_forms(value: &str) -> Vec<String> {
+    // A PEM key is masked line by line, and its first and last lines say what was there.
+    if value.starts_with(PEM_EDGE) {
+        return Vec::new();
+    }
+    vec![
+        value.to_owned(),
+        value.replace('\n', "\r\n"),
+        value.split_whitespace().collect::<Vec<_>>().join(" "),
+        value.replace('\r', "\\r").replace('\n', "\\n"),
+    ]
+}
+
+/// Tells whether one line of a longer value is a secret by itself. The lines of JSON, YAML or an
+/// INI file are not, since other files have the same ones.
+fn is_secret_line(line: &str) -> bool {
+    let is_setting = line.starts_with(['"', '[', '{', '#'])
+        || line.ends_with(':')
+        || line.contains(": ")
+        || line.contains(" = ");
+    !is_setting && !line.starts_with(PEM_EDGE) && !is_location(line)
 }
 
 /// `rest` follows a URL's scheme. A token can also stand in the user's place.
