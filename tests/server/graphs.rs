@@ -53,6 +53,28 @@ fn at_least_four_parallel_steps_overlap_by_default() {
 }
 
 #[test]
+fn the_manuals_setting_lets_more_steps_wait_for_each_other() {
+    let mut blocks = include_str!("../../docs/tools.md").split("```");
+    let setting = blocks.find(|block| block.starts_with("toml\n[jobs]\nwidth"));
+    let scratch = Scratch::new();
+    scratch.configure(&setting.unwrap()["toml".len()..]);
+    let commands = Vec::from_iter((0..16).map(|n| meet("all", &n.to_string(), 16)));
+    let arguments = json!({"commands": commands, "parallel": true});
+    scratch.serve().cmd(arguments).exited(0);
+}
+
+#[test]
+fn commands_in_calls_of_their_own_are_not_limited_by_width() {
+    let scratch = Scratch::new();
+    scratch.configure("[jobs]\nwidth = 4\n");
+    let mut client = scratch.serve();
+    let start = |name| client.cmd(json!({"command": meet("all", name, 5), "wait": 0}));
+    for reply in ["a", "b", "c", "d", "e"].map(start) {
+        client.finish(&reply.id()).exited(0);
+    }
+}
+
+#[test]
 fn width_limits_how_many_steps_run_at_once() {
     let scratch = Scratch::new();
     scratch.configure("[jobs]\nwidth = 2\n");
