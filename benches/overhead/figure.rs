@@ -9,7 +9,7 @@ pub struct Figure {
     ours: String,
     baseline: String,
     ratio: String,
-    /// What a target is compared with, in `unit`.
+    /// The target is compared with this value, which is in `unit`.
     value: f64,
     unit: &'static str,
     target: Option<Target>,

@@ -51,7 +51,7 @@ impl Peers {
     }
 }
 
-/// The program's name, and the command. It is found on the caller's `PATH`.
+/// Gives the program's name, and the command. The program is found on the caller's `PATH`.
 fn command(scratch: &Scratch, line: &str) -> Result<(String, Command)> {
     let words = shlex::split(line).unwrap_or_default();
     let (program, arguments) = (words.split_first()).ok_or(format!("cannot split {line:?}"))?;

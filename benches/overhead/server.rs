@@ -12,9 +12,9 @@ use crate::timing::pause;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Era {
-    /// Revision 2025-11-25, which opens with `initialize`.
+    /// Revision 2025-11-25 opens with `initialize`.
     Legacy,
-    /// Revision 2026-07-28, in which each request stands alone.
+    /// In revision 2026-07-28 each request stands alone.
     Modern,
 }
 
@@ -27,9 +27,9 @@ pub struct Server {
 
 pub struct Reply {
     pub text: String,
-    /// The reply's `_meta["oarlock/result"]`.
+    /// This is the reply's `_meta["oarlock/result"]`.
     pub result: Value,
-    /// From writing the request to having read the whole reply.
+    /// The time runs from writing the request to having read the whole reply.
     pub time: Duration,
 }
 
@@ -151,7 +151,7 @@ fn client() -> Value {
     json!({"name": "overhead", "version": "0"})
 }
 
-/// The most memory that a living process has had resident, in bytes. Linux only.
+/// Gives the most memory that a living process has had resident, in bytes. It works only on Linux.
 pub fn peak_memory(process: u32) -> Result<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
     let kibibytes = status

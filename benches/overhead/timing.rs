@@ -54,7 +54,7 @@ pub fn median(mut samples: Vec<Duration>) -> Duration {
     samples[samples.len() / 2]
 }
 
-/// Clock ticks of all cores so far: those that a hypervisor withheld, and all of them.
+/// Counts the clock ticks of all cores so far: those that a hypervisor withheld, and all of them.
 pub fn stolen_and_total_ticks() -> Option<(u64, u64)> {
     let stat = std::fs::read_to_string("/proc/stat").ok()?;
     let fields = stat.split_whitespace().skip(1).take(8);

@@ -201,7 +201,7 @@ impl ToolCall {
     }
 }
 
-/// The message of an error's body, or else the body, on one line.
+/// Gives the message of an error's body, or else the body, on one line.
 pub(super) fn explanation(body: &str) -> String {
     let parsed: Value = serde_json::from_str(body).unwrap_or_default();
     let places = [

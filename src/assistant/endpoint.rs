@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use ureq::http::Uri;
 
 use super::AskError;
-use crate::config::{Config, Erased, Key, variable};
+use crate::config::{Config, ErasedVariables, Key, variable};
 use crate::engine::Engine;
 use crate::os::{self, Access};
 use crate::store::mask::{MASK, secret_parts};
@@ -18,7 +18,7 @@ pub(crate) struct Endpoint {
     pub(super) url: Uri,
     pub(super) model: String,
     pub(super) key: Option<Key>,
-    /// Leaves out a stand-in such as `none`, which would match ordinary text.
+    /// This list leaves out a stand-in such as `none`, which would match ordinary text.
     secrets: Vec<Key>,
 }
 
@@ -27,7 +27,8 @@ impl Endpoint {
     /// Call it before any thread starts.
     pub fn take(config: &mut Config) -> Result<Self, AskError> {
         let ask = &config.ask;
-        let setting = |name, written: &Option<String>| variable(name).or(tidy(written.as_deref()));
+        let setting =
+            |name, written: &Option<String>| variable(name).or(non_blank(written.as_deref()));
         let (base, model) = match (
             setting(URL_VARIABLE, &ask.base_url),
             setting(MODEL_VARIABLE, &ask.model),
@@ -45,7 +46,7 @@ impl Endpoint {
         let keys = [
             variable(KEY_VARIABLE),
             ask.api_key_env.as_deref().and_then(variable),
-            tidy(ask.api_key.as_ref().map(|key| key.0.as_str())),
+            non_blank(ask.api_key.as_ref().map(|key| key.0.as_str())),
         ];
         let key = keys.iter().flatten().next().cloned();
         match &key {
@@ -59,7 +60,7 @@ impl Endpoint {
         let secrets = keys.iter().flatten();
         let secrets = secrets.flat_map(|key| secret_parts(key, true)).map(Key);
         let names = ask.api_key_env.iter().cloned();
-        let erased = Erased {
+        let erased = ErasedVariables {
             names: names.chain([KEY_VARIABLE.to_owned()]).collect(),
             secrets: secrets.collect(),
         };
@@ -106,7 +107,7 @@ pub(super) fn require_hidden_key_file(engine: &Engine) -> Result<(), AskError> {
     }
 }
 
-fn tidy(text: Option<&str>) -> Option<String> {
+fn non_blank(text: Option<&str>) -> Option<String> {
     Some(text?.trim().to_owned()).filter(|text| !text.is_empty())
 }
 

@@ -87,7 +87,7 @@ fn advice(status: u16) -> &'static str {
 }
 
 impl AskError {
-    /// Whether the mistake is in the configuration.
+    /// Tells whether the mistake is in the configuration.
     pub fn is_usage(&self) -> bool {
         match self {
             Self::Engine(error) => error.is_bad_call(),

@@ -15,21 +15,21 @@ use completion::ToolCall;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use error::AskError;
 pub(crate) use piped::view_of;
-pub(crate) use toolbox::Access;
+pub(crate) use toolbox::OfferedTools;
 use toolbox::Toolbox;
 
 use crate::engine::{self, Answer, Engine, Question};
 use crate::os::Interrupt;
 
-/// The person's side of a conversation. Text that it is given may hold control characters.
+/// This is the person's side of a conversation. Text that it is given may hold control characters.
 pub(crate) trait Person {
-    /// The next piece of what the model says.
-    fn hear(&mut self, text: &str) -> std::io::Result<()>;
+    /// Shows the next piece of what the model says.
+    fn show_text(&mut self, text: &str) -> std::io::Result<()>;
 
-    /// The model's reply is over.
-    fn pause(&mut self);
+    /// Marks the end of the model's reply.
+    fn end_reply(&mut self);
 
-    /// A line about what oarlock does.
+    /// Shows a line about what oarlock does.
     fn note(&mut self, text: &str);
 
     fn approve(&mut self, question: &Question) -> Result<Answer, engine::Error>;
@@ -47,7 +47,7 @@ impl<'a> Conversation<'a> {
     pub fn new(
         engine: &'a Engine,
         endpoint: &'a Endpoint,
-        access: Access,
+        access: OfferedTools,
         interrupt: &'a Interrupt,
     ) -> Result<Self, AskError> {
         if access.shell {
@@ -57,7 +57,7 @@ impl<'a> Conversation<'a> {
         Ok(Self {
             engine,
             client: Client::new(endpoint, &engine.config().ask, interrupt),
-            messages: vec![json!({"role": "system", "content": toolbox.briefing()})],
+            messages: vec![json!({"role": "system", "content": toolbox.system_message()})],
             toolbox,
             interrupt,
         })
@@ -73,7 +73,7 @@ impl<'a> Conversation<'a> {
         );
         for turn in 1..=most {
             let reply = self.client.complete(&self.messages, &tools, person);
-            person.pause();
+            person.end_reply();
             let reply = reply?;
             if !reply.calls.is_empty() && turn == most {
                 break;

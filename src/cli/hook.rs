@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use super::args::Global;
 use super::{Failure, print};
 use crate::hosts::Host;
-use crate::hosts::hook::{Call, Hook, LONGEST_INPUT, Reply};
+use crate::hosts::hook::{Hook, HookReply, LONGEST_INPUT, ShellCall};
 
 /// Every host takes this status for a denial, and any other failure for leave to go on.
 const BLOCKS: u8 = 2;
@@ -31,7 +31,7 @@ pub(super) fn run(global: Global, args: &Args) -> ExitCode {
         let reason = format!(
             "oarlock: the hook could not judge this, so nothing was run. Tell the user: {cause}"
         );
-        Reply::Deny(reason).text(args.host, None)
+        HookReply::Deny(reason).text(args.host, None)
     };
     let text = match panic::catch_unwind(AssertUnwindSafe(|| answer(global, args))) {
         Ok(Ok(text)) => text,
@@ -51,8 +51,8 @@ fn answer(mut global: Global, args: &Args) -> Result<String, Failure> {
     let mut input = Vec::new();
     let mut stdin = io::stdin().take(LONGEST_INPUT as u64 + 1);
     stdin.read_to_end(&mut input).map_err(Failure::Input)?;
-    let Some(call) = Call::read(args.host, &input)? else {
-        return Ok(Reply::Pass { rewritten: None }.text(args.host, None));
+    let Some(call) = ShellCall::read(args.host, &input)? else {
+        return Ok(HookReply::Pass { rewritten: None }.text(args.host, None));
     };
     global.project = Some(call.project.clone());
     let hook = Hook::new(args.host, args.judge_only, global.config()?, global.words())?;

@@ -10,7 +10,7 @@ use super::args::Global;
 use super::{Failure, print};
 use crate::engine::{Engine, Error};
 use crate::hosts::Host;
-use crate::hosts::init::{Change, HostSetup, Launch, Plan, Shell, ShellSetup};
+use crate::hosts::init::{Change, HostSetup, LaunchCommand, SetupPlan, Shell, ShellSetup};
 use crate::mcp::ServeError;
 use crate::tools::Registry;
 
@@ -80,7 +80,7 @@ pub(super) fn run(global: &Global, args: &Args) -> Result<ExitCode, Failure> {
         engine.policy().map_err(Error::from)?;
         Registry::new(engine.config()).map_err(ServeError::from)?;
     }
-    let plan = plan(&engine, &Launch::new(global.words())?, args)?;
+    let plan = plan(&engine, &LaunchCommand::new(global.words())?, args)?;
     for change in plan.changes.iter() {
         if !args.dry_run {
             change.apply()?;
@@ -93,7 +93,7 @@ pub(super) fn run(global: &Global, args: &Args) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn plan(engine: &Engine, launch: &Launch, args: &Args) -> Result<Plan, Failure> {
+fn plan(engine: &Engine, launch: &LaunchCommand, args: &Args) -> Result<SetupPlan, Failure> {
     let config = engine.config();
     Ok(match args.target {
         Target::Host(host) => {

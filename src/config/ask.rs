@@ -16,20 +16,20 @@ pub(crate) struct AskConfig {
     pub base_url: Option<String>,
     pub model: Option<String>,
     pub api_key: Option<Key>,
-    /// The variable that holds the key.
+    /// This variable holds the key.
     pub api_key_env: Option<String>,
-    /// The configuration file, if `api_key` is written in it.
+    /// This is the configuration file, if `api_key` is written in it.
     pub key_file: Option<PathBuf>,
-    /// How many replies one message of the user's may take.
+    /// One message of the user's may take this many replies.
     pub max_turns: usize,
     pub reply_bytes: usize,
-    /// How long the server may send nothing.
+    /// The server may send nothing for this long.
     pub silence: Duration,
     /// The file tools may read hidden paths.
     pub reads_hidden: bool,
 }
 
-/// It has no `Display`, and its `Debug` leaves the text out.
+/// A key has no `Display`, and its `Debug` leaves the text out.
 #[derive(Clone, Deserialize)]
 pub(crate) struct Key(pub String);
 
@@ -82,15 +82,15 @@ impl AskTable {
     }
 }
 
-/// Variables that no command gets, whatever else is configured.
+/// No command gets these variables, whatever else is configured.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Erased {
+pub(crate) struct ErasedVariables {
     pub names: Vec<String>,
-    /// Also every variable whose value holds one of these.
+    /// A variable whose value holds one of these secrets is erased too.
     pub secrets: Vec<Key>,
 }
 
-impl Erased {
+impl ErasedVariables {
     pub fn covers(&self, name: &str, value: &str) -> bool {
         self.names.iter().any(|erased| erased == name)
             || self.secrets.iter().any(|key| value.contains(&key.0))

@@ -3,23 +3,24 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// One tool as its user wrote it. `tools::declared` checks it.
+/// A declaration is one tool as its user wrote it. `tools::declared` checks it.
 #[derive(Clone, Debug)]
 pub(crate) struct Declaration {
     pub name: String,
-    /// Without it, one is made from the program's name.
+    /// A missing description is made from the program's name.
     pub description: Option<String>,
-    /// JSON text, or `@FILE`. Without it every placeholder is a required string.
+    /// The schema is JSON text, or `@FILE`. Without one, every placeholder is a required string.
     pub input_schema: Option<String>,
-    /// The program, then the templates of its arguments.
+    /// The program comes first, and the templates of its arguments follow.
     pub exec: Vec<String>,
-    /// The fields whose arguments are paths.
+    /// The arguments of these fields are paths.
     pub path_fields: Vec<String>,
-    /// Where those paths may lead. Without any: the workspace, which relative paths start from.
+    /// Paths may lead into these roots, or with none into the workspace. Relative paths start from
+    /// the workspace.
     pub roots: Vec<PathBuf>,
     pub deny_paths: Vec<PathBuf>,
     pub timeout: Option<Duration>,
-    /// For each of standard output and standard error.
+    /// The limit holds for each of standard output and standard error.
     pub output_limit_bytes: u64,
     pub max_concurrency: u64,
     pub rate_limit_count: u64,
@@ -31,7 +32,7 @@ pub(crate) struct Declaration {
     pub inherits_environment: bool,
     /// The program runs in the sandbox, unless that is off.
     pub is_confined: bool,
-    /// Its output is stored and returned without masking.
+    /// The program's output is stored and returned without masking.
     pub shows_secrets: bool,
 }
 

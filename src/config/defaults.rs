@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{
-    AnomalyConfig, ApprovalsConfig, AskConfig, Config, EnvironmentConfig, Erased, JobsConfig,
-    PoliciesConfig, ShellConfig,
+    AnomalyConfig, ApprovalsConfig, AskConfig, Config, EnvironmentConfig, ErasedVariables,
+    JobsConfig, PoliciesConfig, ShellConfig,
 };
 use crate::policy::Settings;
 use crate::store::Quota;
@@ -42,7 +42,7 @@ impl Config {
                 allowlist: None,
                 pass: Vec::new(),
                 inherit: false,
-                erased: Erased::default(),
+                erased: ErasedVariables::default(),
                 login: false,
                 login_timeout: Duration::from_secs(5),
             },

@@ -3,42 +3,42 @@
 use std::io;
 use std::path::PathBuf;
 
-/// A workspace or configuration file that cannot be used.
+/// A workspace or configuration file cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
     /// The workspace cannot be reached.
     #[error("cannot use {path:?} as the workspace: {source}. Name an existing directory")]
     Workspace {
-        /// The workspace as it was given.
+        /// The workspace was given as this path.
         path: PathBuf,
-        /// What the system said.
+        /// The system gave this cause.
         source: io::Error,
     },
     /// The workspace is a file.
     #[error("the workspace {path:?} is not a directory. Name the directory that holds it")]
     WorkspaceNotDirectory {
-        /// The workspace.
+        /// The workspace has this path.
         path: PathBuf,
     },
     /// The workspace's path cannot be stored or sent as text.
     #[error("the workspace's path {path:?} is not UTF-8. Rename it, or name another directory")]
     WorkspaceNotUtf8 {
-        /// The workspace.
+        /// The workspace has this path.
         path: PathBuf,
     },
     /// There is no directory for the user's configuration or state.
     #[error("cannot find a home directory. Set HOME or {variable} to an absolute path")]
     NoHome {
-        /// The XDG variable that would name the directory.
+        /// This XDG variable would name the directory.
         variable: &'static str,
     },
     /// No profile has this name.
     #[error("there is no profile {name:?}. The profiles are: {known}")]
     UnknownProfile {
-        /// The name as it was given.
+        /// This name was given.
         name: String,
-        /// The names that there are.
+        /// These profiles exist.
         known: String,
     },
     /// The network is limited, and no sandbox would enforce that.
@@ -49,37 +49,37 @@ pub enum ConfigError {
     /// An environment variable has a value that cannot be used.
     #[error("{name} is {value:?}: {problem}")]
     Variable {
-        /// The variable.
+        /// The variable has this name.
         name: &'static str,
-        /// Its value.
+        /// The variable has this value.
         value: String,
-        /// What would be right.
+        /// This text says what would be right.
         problem: String,
     },
     /// The file cannot be read as text.
     #[error("cannot read the configuration file {path:?}: {source}")]
     Read {
-        /// The file.
+        /// The file has this path.
         path: PathBuf,
-        /// What the system said.
+        /// The system gave this cause.
         source: io::Error,
     },
     /// The file is too large to be a configuration.
     #[error("{path:?} is over {limit} bytes, too large for a configuration file")]
     TooLarge {
-        /// The file.
+        /// The file has this path.
         path: PathBuf,
-        /// The most bytes that a file may have.
+        /// A file may have at most this many bytes.
         limit: u64,
     },
     /// The file has a mistake.
     #[error("{}:{line}: {problem}", path.display())]
     Mistake {
-        /// The file.
+        /// The file has this path.
         path: PathBuf,
-        /// The line, counted from 1.
+        /// The mistake is on this line, counted from 1.
         line: usize,
-        /// The key, what is wrong with it, and what would be right.
+        /// This text names the key, what is wrong with it, and what would be right.
         problem: String,
     },
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::lists::{Commands, Paths, Programs, Retired, Shells};
+use super::lists::{Commands, Paths, Programs, RetiredKey, Shells};
 use super::tool_tables::ToolTable;
 use super::values::{AtLeast, Seconds, table};
 use super::{Config, ConfigError, parse};
@@ -22,7 +22,7 @@ const MAX_BYTES: u64 = 1 << 20;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct File {
-    /// Checked by `parse`, before any other key.
+    /// `parse` checks the version before any other key.
     #[serde(rename = "version")]
     _version: IgnoredAny,
     built_in_tools: Option<Vec<String>>,
@@ -61,9 +61,9 @@ pub(super) struct Shell {
     gates: BTreeMap<Gate, bool>,
     reject: BTreeMap<Reject, bool>,
     #[serde(rename = "always_on")]
-    _always_on: Option<Retired>,
+    _always_on: Option<RetiredKey>,
     #[serde(rename = "policy_sets")]
-    _policy_sets: Option<Retired>,
+    _policy_sets: Option<RetiredKey>,
 }
 
 #[derive(Default, Deserialize)]

@@ -13,7 +13,7 @@ use super::{Config, ConfigError, Seconds, file, variable};
 pub(super) const PROFILE: &str = "hanzo";
 
 const WAIT_VARIABLE: &str = "HANZO_AUTO_BACKGROUND_TIMEOUT";
-/// Hanzo documents the first, and reads the second.
+/// Hanzo documents the first variable, and reads the second.
 const SHELL_VARIABLES: [&str; 2] = ["HANZO_DEFAULT_SHELL", "HANZO_MCP_SHELL"];
 const WAIT_KEY: &str = "hanzo.mcp.commandTimeout";
 const SHELL_KEY: &str = "hanzo.mcp.defaultShell";

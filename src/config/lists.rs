@@ -66,12 +66,12 @@ impl TryFrom<Vec<String>> for Programs {
     }
 }
 
-/// A key that once held rules in zo. Left empty, it is harmless.
+/// This key once held rules in zo. Left empty, it is harmless.
 #[derive(Deserialize)]
 #[serde(try_from = "Vec<IgnoredAny>")]
-pub(super) struct Retired;
+pub(super) struct RetiredKey;
 
-impl TryFrom<Vec<IgnoredAny>> for Retired {
+impl TryFrom<Vec<IgnoredAny>> for RetiredKey {
     type Error = &'static str;
 
     fn try_from(entries: Vec<IgnoredAny>) -> Result<Self, Self::Error> {
@@ -82,7 +82,7 @@ impl TryFrom<Vec<IgnoredAny>> for Retired {
     }
 }
 
-/// Absolute paths, with `~` for the home directory.
+/// These paths are absolute, with `~` for the home directory.
 #[derive(Deserialize)]
 #[serde(try_from = "Vec<PathBuf>")]
 pub(super) struct Paths(Vec<PathBuf>);

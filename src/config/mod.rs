@@ -24,7 +24,7 @@ use std::time::Duration;
 pub(crate) use anomalies::AnomalyConfig;
 #[cfg(feature = "ask")]
 pub(crate) use ask::Key;
-pub(crate) use ask::{AskConfig, Erased};
+pub(crate) use ask::{AskConfig, ErasedVariables};
 pub(crate) use declared::Declaration;
 pub use error::ConfigError;
 pub(crate) use lists::from_home;
@@ -35,15 +35,15 @@ use crate::policy::Settings;
 use crate::store::Quota;
 use crate::view::{Knowledge, Limits};
 
-/// The settings of one [`Engine`](crate::Engine).
+/// These are the settings of one [`Engine`](crate::Engine).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// Canonical, and valid UTF-8.
+    /// The path is canonical, and valid UTF-8.
     pub(crate) workspace: PathBuf,
-    /// The caller chose it, and did not merely start there.
+    /// The caller chose the workspace, and did not merely start there.
     pub(crate) is_workspace_named: bool,
-    /// The file that `--config` names.
+    /// `--config` names this file.
     pub(crate) named_file: Option<PathBuf>,
     pub(crate) state_dir: PathBuf,
     pub(crate) config_dir: PathBuf,
@@ -72,61 +72,61 @@ pub(crate) struct PoliciesConfig {
     pub directory: PathBuf,
     /// The user named the directory, so its absence is a mistake.
     pub must_exist: bool,
-    /// What `--policy-dir` names: `directory`, or zo's directory that holds it.
+    /// `--policy-dir` names this path, which is `directory` or zo's directory that holds it.
     pub named_directory: Option<PathBuf>,
-    /// Links and directories in it are passed over.
+    /// Links and directories among the policies are passed over.
     pub regular_files_only: bool,
-    /// The active policies, in order. Without it: `default`, if there is one.
+    /// These policies are active, in order. With no list, `default` is active if it exists.
     pub names: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct ShellConfig {
-    /// The shell of a call that names none. Without it: bash, else sh.
+    /// A call that names no shell gets this one, or else bash, or else sh.
     pub default: Option<String>,
-    /// Comes before bash, where it is installed.
+    /// This shell comes before bash, where it is installed.
     pub preferred: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct EnvironmentConfig {
-    /// Replaces the built-in allowlist. Nothing is then added to it but `pass`.
+    /// This list replaces the built-in allowlist. Nothing is then added to it but `pass`.
     pub allowlist: Option<Vec<String>>,
-    /// Variables that commands get beyond the built-in allowlist.
+    /// Commands get these variables beyond the built-in allowlist.
     pub pass: Vec<String>,
     /// Commands get every variable as it is, credentials too, and no defaults.
     pub inherit: bool,
-    pub erased: Erased,
-    /// Whether to capture the login shell's environment.
+    pub erased: ErasedVariables,
+    /// The login shell's environment is captured.
     pub login: bool,
     pub login_timeout: Duration,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct JobsConfig {
-    /// How long a call waits before it hands back a job id.
+    /// A call waits this long before it hands back a job id.
     pub wait: Duration,
     /// `cmd` is Hanzo's, whose `timeout` is the time to wait.
     pub timeout_backgrounds: bool,
     /// Hanzo's tools hand back a job id after `wait` even if the call gives no `timeout`.
     pub backgrounds_unasked: bool,
-    /// The time limit of ZeroClaw's `shell`.
+    /// This is the time limit of ZeroClaw's `shell`.
     pub shell_timeout: Duration,
-    /// The time limit of a job that has none of its own.
+    /// A job with no time limit of its own gets this one.
     pub max_lifetime: Duration,
-    /// How long such a job outlives its last caller.
+    /// A job with no time limit of its own outlives its last caller by this long.
     pub forgotten_after: Duration,
-    /// The time between TERM and KILL.
+    /// This much time passes between TERM and KILL.
     pub kill_grace: Duration,
-    /// How many of a graph's steps run at once. Without it: one a core, and at least four.
+    /// This many of a graph's steps run at once. The default is one a core, and at least four.
     pub width: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct ApprovalsConfig {
-    /// How long a prompt waits for its answer.
+    /// A prompt waits this long for its answer.
     pub patience: Duration,
-    /// How long a pending id, and then its approval, can be used.
+    /// A pending id, and then its approval, can be used for this long.
     pub expiry: Duration,
     /// At the terminal prompt, an empty answer is a yes.
     pub enter_approves: bool,
@@ -136,7 +136,7 @@ impl Config {
     /// Reads the user's `config.toml`, if there is one, for commands that run in `workspace`.
     ///
     /// # Errors
-    /// If `workspace` is not a directory, or the file has a mistake.
+    /// Loading fails if `workspace` is not a directory, or the file has a mistake.
     pub fn load(workspace: impl AsRef<Path>) -> Result<Self, ConfigError> {
         Self::resolve(&Flags {
             workspace: Some(workspace.as_ref().to_owned()),
@@ -153,7 +153,7 @@ impl Config {
         self
     }
 
-    /// The user's file, which need not exist.
+    /// Gives the path of the user's file, which need not exist.
     pub(crate) fn file(&self) -> PathBuf {
         let usual = || self.config_dir.join("config.toml");
         let named = self.named_file.clone();

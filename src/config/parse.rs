@@ -8,9 +8,9 @@ use toml::de::{DeTable, Deserializer};
 
 use super::ConfigError;
 
-/// The newest format that this build reads.
+/// This is the newest format that this build reads.
 const VERSION: u64 = 1;
-/// How much of a line a message quotes.
+/// A message quotes this much of a line.
 const QUOTED_CHARS: usize = 80;
 
 pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
@@ -22,7 +22,8 @@ pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, C
         let problem = format!("{}, in `{}`", error.message(), quoted.trim());
         mistake(error.span(), problem)
     })?;
-    // First, because a newer file's keys would otherwise be reported as misspelt.
+    // The version is checked first, because a newer file's keys would otherwise be reported as
+    // misspelt.
     if let Some(version) = table.get_ref().get("version") {
         check_version(version.get_ref()).map_err(|why| mistake(Some(version.span()), why))?;
     }
@@ -56,7 +57,7 @@ fn check_version(value: &toml::de::DeValue) -> Result<(), String> {
     }
 }
 
-/// Words serde's `message` about the dotted `key`.
+/// Rewords serde's `message` about the dotted `key`.
 fn describe(key: &str, message: &str) -> String {
     // serde hands over a table's valid keys only inside this message.
     let unknown = message.strip_prefix("unknown field `");

@@ -14,7 +14,7 @@ const PROFILES: &[(&str, &str)] = &[
     ("zo", include_str!("profiles/zo.toml")),
 ];
 
-/// Laid over the profile of the same name.
+/// On Windows, each of these files is laid over the profile of the same name.
 const ON_WINDOWS: &[(&str, &str)] = &[("zeroclaw", include_str!("profiles/zeroclaw.windows.toml"))];
 
 pub(super) fn apply(given: &str, config: &mut Config) -> Result<(), ConfigError> {

@@ -9,11 +9,11 @@ use crate::os::{Network, RealPath};
 use crate::policy::gates::Gate;
 use crate::sandbox::Mode;
 
-/// What the command line says about the configuration.
+/// The flags are what the command line says about the configuration.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
     pub workspace: Option<PathBuf>,
-    /// Stands in for the current directory as the default workspace.
+    /// This directory stands in for the current one as the default workspace.
     pub project: Option<PathBuf>,
     pub config: Option<PathBuf>,
     pub tools: Option<Vec<String>>,
@@ -54,7 +54,8 @@ impl Config {
         }
         file.apply(&mut config);
         if config.ask.api_key.is_some() {
-            // For every front door: an agent's commands must not read the key either.
+            // Every front door learns the key's file, since an agent's commands must not read it
+            // either.
             config.ask.key_file = config.file().real_path().ok();
             config.sandbox.hidden.extend(config.ask.key_file.clone());
         }
@@ -106,8 +107,8 @@ fn canonical_workspace(given: &Path) -> Result<PathBuf, ConfigError> {
     Ok(path)
 }
 
-/// Our directory under an XDG base directory. By that standard, an empty or relative value counts
-/// as unset, which also keeps a workspace from configuring us.
+/// Gives our directory under an XDG base directory. By that standard, an empty or relative value
+/// counts as unset, which also keeps a workspace from configuring us.
 fn user_dir(variable: &'static str, below_home: &str) -> Result<PathBuf, ConfigError> {
     let from_home = || env::home_dir().map(|home| home.join(below_home));
     env::var_os(variable)

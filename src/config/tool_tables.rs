@@ -13,11 +13,11 @@ use super::lists::{from_home, from_root_or_home};
 use super::values::{AtLeast, Seconds, table};
 
 #[derive(Deserialize)]
-pub(super) struct ToolTable(#[serde(deserialize_with = "table")] Keys);
+pub(super) struct ToolTable(#[serde(deserialize_with = "table")] ToolKeys);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+struct ToolKeys {
     exec: Exec,
     description: Option<String>,
     input_schema: Option<Schema>,
@@ -47,7 +47,7 @@ impl ToolTable {
         let mut tool = Declaration {
             name,
             description: keys.description,
-            // Not from the workspace, where a job could loosen it.
+            // A schema's file is not looked for in the workspace, where a job could loosen it.
             input_schema: keys
                 .input_schema
                 .map(|schema| match schema.0.strip_prefix('@') {
@@ -104,7 +104,7 @@ impl TryFrom<PathBuf> for StoreDir {
     }
 }
 
-/// JSON text, or `@FILE`.
+/// A schema is JSON text, or `@FILE`.
 struct Schema(String);
 
 impl<'de> Deserialize<'de> for Schema {

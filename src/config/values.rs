@@ -8,16 +8,16 @@ use std::time::Duration;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Unexpected, Visitor};
 
-/// Ten years: longer than any use, and short enough to add to a clock without overflow.
+/// Ten years is longer than any use, and short enough to add to a clock without overflow.
 const MAX_SECONDS: f64 = 315_360_000.0;
 
-/// An environment variable's value. A blank one counts as unset.
+/// Gives an environment variable's value. A blank one counts as unset.
 pub(crate) fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
     Some(value).filter(|value| !value.is_empty())
 }
 
-/// A length of time, written as seconds with or without a fraction. `ZERO` says if 0 is allowed.
+/// A length of time is written as seconds, with or without a fraction. `ZERO` says if 0 is allowed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Seconds<const ZERO: bool = false>(Duration);
 
@@ -73,7 +73,7 @@ impl<const ZERO: bool> Visitor<'_> for SecondsVisitor<ZERO> {
     }
 }
 
-/// A whole number of at least `MIN`.
+/// This is a whole number of at least `MIN`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AtLeast<const MIN: u64>(u64);
 

@@ -12,7 +12,7 @@ const MOST_FILES: usize = 256;
 pub(super) fn read(directory: &Path) -> Result<Knowledge, ConfigError> {
     let mut knowledge = Knowledge::default();
     for path in list(directory).map_err(|source| unreadable(directory, source))? {
-        // Before opening it, which would wait for ever on a FIFO.
+        // The file's type is checked first, because opening a FIFO would wait for ever.
         if path.metadata().is_ok_and(|entry| !entry.is_file()) {
             return Err(unreadable(&path, io::Error::other("it is not a file")));
         }

@@ -16,7 +16,8 @@ struct ZoFile {
     shell: Shell,
 }
 
-/// Nothing unless `directory` is zo's. No directory of policies can hold either of its entries.
+/// Changes nothing unless `directory` is zo's. No directory of policies can hold either of its
+/// entries.
 pub(super) fn apply(directory: &Path, config: &mut Config) -> Result<(), ConfigError> {
     let (settings, policies) = (directory.join("config.toml"), directory.join("policies"));
     if !settings.is_file() && !policies.is_dir() {

@@ -3,7 +3,7 @@
 pub mod hook;
 pub mod init;
 
-/// A program that runs an agent and gives it a shell tool.
+/// A host is a program that runs an agent and gives it a shell tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
     /// Claude Code

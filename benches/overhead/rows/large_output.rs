@@ -12,13 +12,13 @@ use crate::scratch::{Scratch, capture};
 use crate::server::{Reply, Server};
 use crate::timing::{interleave, median};
 
-/// The longest view, and room for its status line.
+/// The limit is the longest view, with room for its status line.
 const LONGEST_REPLY: usize = 24_500;
 
 pub fn many_lines(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
     let mut server = Server::start(scratch)?;
     let job = run_until_line(&mut server, "seq 20000000", "20000000")?;
-    // An odd stride, so that the lines lie at all distances from the index's entries.
+    // The stride is odd, so that the lines lie at all distances from the index's entries.
     let times = (0..101)
         .map(|sample| 9_500_000 + sample * 9_973)
         .map(|line| server.expand_line(&job, line, &line.to_string()))

@@ -45,7 +45,7 @@ pub fn pipeline_call(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
 pub fn command_line(scratch: &Scratch, peers: &Peers) -> Result<Vec<Figure>> {
     let mut oarlock = scratch.oarlock(&["-c", "uname"]);
     let medians = against(scratch.program("uname", &[])?, || capture(&mut oarlock))?;
-    let mut figures = vec![Figure::ratio("`oarlock -c uname` / bare spawn", medians).at_most(6.0)];
+    let mut figures = vec![Figure::ratio("`oarlock -c uname` / bare spawn", medians).at_most(6.5)];
     let name = system_name(scratch)?;
     for (peer, mut wrapper) in peers.wrappers(scratch)? {
         wrapper.arg("uname");

@@ -32,5 +32,6 @@ pub const ALL: &[(&str, Measure)] = &[
     ("view", view::log),
 ];
 
-/// Longer than any row's job takes, so that a slow machine still gets the finished reply.
+/// The wait is longer than any row's job takes, so that a slow machine still gets the finished
+/// reply.
 const WAIT_SECONDS: u64 = 600;

@@ -11,7 +11,7 @@ use crate::peer::Peers;
 use crate::scratch::{Scratch, capture};
 use crate::timing::{Medians, median};
 
-/// Names a file of JSON lines, each with a `command`, to use instead of [`BUILT_IN`].
+/// This variable names a file of JSON lines, each with a `command`, to use instead of [`BUILT_IN`].
 const COMMANDS_VARIABLE: &str = "OARLOCK_BENCH_COMMANDS";
 
 const BUILT_IN: &[&str] = &[
@@ -94,7 +94,7 @@ pub fn beyond_limits(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
 struct Checker<'a> {
     scratch: &'a Scratch,
     flags: &'a [&'a str],
-    /// Starting the process and loading its rules.
+    /// Starting the process and loading its rules takes this long.
     start_up: Duration,
 }
 
@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The verdicts of one `check --batch`, and its median time from spawn to exit.
+/// Gives the verdicts of one `check --batch`, and its median time from spawn to exit.
 fn check(
     scratch: &Scratch,
     flags: &[&str],

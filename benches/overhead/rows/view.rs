@@ -58,7 +58,7 @@ fn write_log(scratch: &Scratch, sample: &[u8], bytes: usize) -> Result<PathBuf> 
     Ok(path)
 }
 
-/// Timestamped build and test lines with random names, so that few of them are alike.
+/// Makes timestamped build and test lines with random names, so that few of them are alike.
 fn made_up_log() -> String {
     let mut random = fastrand::Rng::with_seed(0);
     let mut log = String::new();

@@ -19,7 +19,7 @@ const MOST_RETRIES: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const ERROR_BYTES: usize = 64 * 1024;
-/// A token of a few bytes comes wrapped in some hundreds.
+/// A token of a few bytes comes wrapped in some hundreds of bytes.
 const STREAM_OVERHEAD: usize = 128;
 
 pub(super) struct Client<'a> {
@@ -29,7 +29,7 @@ pub(super) struct Client<'a> {
     interrupt: &'a Interrupt,
 }
 
-/// What is known of one try, whatever its end.
+/// An attempt holds what is known of one try, however it ended.
 #[derive(Default)]
 struct Attempt {
     reply: Completion,
@@ -63,7 +63,7 @@ impl<'a> Client<'a> {
                 return attempt.reply.finish();
             };
             // Text that was shown cannot be taken back.
-            if !is_passing(&error) || !attempt.reply.text.is_empty() || retries == MOST_RETRIES {
+            if !is_transient(&error) || !attempt.reply.text.is_empty() || retries == MOST_RETRIES {
                 return Err(error);
             }
             let wait = (attempt.retry_after).unwrap_or(FIRST_WAIT * 2_u32.pow(retries));
@@ -147,7 +147,7 @@ impl<'a> Client<'a> {
         person: &mut dyn Person,
     ) -> Result<(), AskError> {
         let text = reply.add(chunk, |text| self.endpoint.mask(text))?;
-        person.hear(text).map_err(AskError::Output)?;
+        person.show_text(text).map_err(AskError::Output)?;
         self.check_size(reply.bytes())
     }
 
@@ -170,7 +170,7 @@ impl<'a> Client<'a> {
     }
 }
 
-fn is_passing(error: &AskError) -> bool {
+fn is_transient(error: &AskError) -> bool {
     match error {
         AskError::Status { status, .. } => matches!(status, 408 | 429 | 500 | 502..=504 | 529),
         error => matches!(error, AskError::Dropped(_)),
@@ -182,7 +182,7 @@ fn header<'a>(head: &'a Parts, name: &str) -> &'a str {
     value.unwrap_or_default().trim()
 }
 
-/// It is given in seconds, or as a date.
+/// Reads a `Retry-After` header, which gives seconds or a date.
 fn retry_after(value: &str) -> Option<Duration> {
     if let Ok(seconds) = value.parse() {
         return Duration::try_from_secs_f64(seconds).ok();

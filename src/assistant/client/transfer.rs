@@ -13,7 +13,7 @@ use crate::assistant::{AskError, Endpoint};
 use crate::os::Interrupt;
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(30);
-/// Also ends a reply that is only kept alive, and the thread of one that was given up.
+/// This limit also ends a reply that is only kept alive, and the thread of one that was given up.
 const LONGEST_REPLY: Duration = Duration::from_secs(60 * 60);
 const LOOK_FOR_INTERRUPT: Duration = Duration::from_millis(50);
 
@@ -40,14 +40,14 @@ pub(super) fn agent(endpoint: &Endpoint) -> Agent {
         .into()
 }
 
-enum Piece {
+enum ResponsePart {
     Head(Box<Parts>),
     Bytes(Vec<u8>),
     Failed(ureq::Error),
 }
 
 pub(super) struct Transfer<'a> {
-    pieces: Receiver<Piece>,
+    pieces: Receiver<ResponsePart>,
     endpoint: &'a Endpoint,
     silence: Duration,
     interrupt: &'a Interrupt,
@@ -66,7 +66,7 @@ impl<'a> Transfer<'a> {
         let work = move || {
             let relayed = request.send(body).and_then(|it| relay(it, &sender));
             if let Err(error) = relayed {
-                let _ = sender.send(Piece::Failed(error));
+                let _ = sender.send(ResponsePart::Failed(error));
             }
         };
         thread::Builder::new()
@@ -79,20 +79,20 @@ impl<'a> Transfer<'a> {
             interrupt: client.interrupt,
         };
         match transfer.receive()? {
-            Some(Piece::Head(head)) => Ok((*head, transfer)),
+            Some(ResponsePart::Head(head)) => Ok((*head, transfer)),
             _ => Err(AskError::Dropped("there was no response".to_owned())),
         }
     }
 
-    /// The next bytes of the body. Nothing at its end.
+    /// Gives the next bytes of the body, or `None` at its end.
     pub fn next(&self) -> Result<Option<Vec<u8>>, AskError> {
         match self.receive()? {
-            Some(Piece::Bytes(bytes)) => Ok(Some(bytes)),
+            Some(ResponsePart::Bytes(bytes)) => Ok(Some(bytes)),
             _ => Ok(None),
         }
     }
 
-    /// The rest of the body, or a little more than `limit` bytes of it.
+    /// Gives the rest of the body, or a little more than `limit` bytes of it.
     pub fn text(&self, limit: usize) -> Result<String, AskError> {
         let mut body = Vec::new();
         while body.len() <= limit
@@ -103,11 +103,11 @@ impl<'a> Transfer<'a> {
         Ok(String::from_utf8_lossy(&body).into_owned())
     }
 
-    fn receive(&self) -> Result<Option<Piece>, AskError> {
+    fn receive(&self) -> Result<Option<ResponsePart>, AskError> {
         let started = Instant::now();
         while !self.interrupt.is_raised() {
             match self.pieces.recv_timeout(LOOK_FOR_INTERRUPT) {
-                Ok(Piece::Failed(error)) => return Err(self.explain(error)),
+                Ok(ResponsePart::Failed(error)) => return Err(self.explain(error)),
                 Ok(piece) => return Ok(Some(piece)),
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
                 Err(RecvTimeoutError::Timeout) if started.elapsed() >= self.silence => {
@@ -147,18 +147,18 @@ impl<'a> Transfer<'a> {
     }
 }
 
-/// Ends early when nobody listens any more, which closes the connection.
+/// Passes the response on. It ends early when nobody listens any more, which closes the connection.
 fn relay(
     response: ureq::http::Response<ureq::Body>,
-    sender: &SyncSender<Piece>,
+    sender: &SyncSender<ResponsePart>,
 ) -> Result<(), ureq::Error> {
     let (head, body) = response.into_parts();
     let (mut body, mut buffer) = (body.into_reader(), [0; 16 * 1024]);
-    let mut piece = Piece::Head(Box::new(head));
+    let mut piece = ResponsePart::Head(Box::new(head));
     while sender.send(piece).is_ok() {
         piece = match body.read(&mut buffer)? {
             0 => break,
-            length => Piece::Bytes(buffer[..length].to_vec()),
+            length => ResponsePart::Bytes(buffer[..length].to_vec()),
         };
     }
     Ok(())

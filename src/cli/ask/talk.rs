@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::Args;
 use super::terminal::Terminal;
-use crate::assistant::{self, Access, AskError, Conversation, Endpoint, Person};
+use crate::assistant::{self, AskError, Conversation, Endpoint, OfferedTools, Person};
 use crate::cli::foreground::exit_code_for;
 use crate::cli::{Failure, print, prompt};
 use crate::config::Config;
@@ -34,7 +34,7 @@ pub(in crate::cli) fn run(mut config: Config, args: &Args) -> Result<ExitCode, F
     }
 
     let interrupt = Interrupt::on_termination().map_err(Failure::Signals)?;
-    let access = Access {
+    let access = OfferedTools {
         shell: args.shell,
         reads_files: args.files.is_some(),
     };

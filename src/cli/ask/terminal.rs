@@ -48,7 +48,7 @@ impl<'a> Terminal<'a> {
 }
 
 impl Person for Terminal<'_> {
-    fn hear(&mut self, text: &str) -> io::Result<()> {
+    fn show_text(&mut self, text: &str) -> io::Result<()> {
         let mut shown = String::with_capacity(text.len());
         for character in text.chars().filter(|&character| character != '\r') {
             match character {
@@ -62,10 +62,10 @@ impl Person for Terminal<'_> {
         stdout.flush()
     }
 
-    fn pause(&mut self) {
+    fn end_reply(&mut self) {
         if self.is_within_line {
             // The next text meets the same failure.
-            let _ = self.hear("\n");
+            let _ = self.show_text("\n");
         }
     }
 

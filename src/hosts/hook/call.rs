@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{HookError, Host};
 use crate::os::RealPath;
 
-/// Room for the longest command with every byte escaped.
+/// The limit has room for the longest command with every byte escaped.
 pub const LONGEST_INPUT: usize = 16 << 20;
 
 #[derive(Deserialize)]
@@ -22,19 +22,19 @@ struct Input {
     workspace_roots: Vec<String>,
 }
 
-/// A call of the host's shell tool.
-pub struct Call {
+/// A host is about to make this call of its shell tool.
+pub struct ShellCall {
     pub(super) command: String,
-    /// All of the tool's arguments, since a rewrite replaces them all.
+    /// All of the tool's arguments are kept, since a rewrite replaces them all.
     pub(super) arguments: Value,
-    /// Where it will run, as far as the host says.
+    /// The command will run here, as far as the host says.
     pub(super) directory: PathBuf,
-    /// The directory that the host was started in.
+    /// The host was started in this directory.
     pub project: PathBuf,
 }
 
-impl Call {
-    /// Gives nothing for another tool's call: some hosts run every hook for every tool.
+impl ShellCall {
+    /// Gives `None` for another tool's call, since some hosts run every hook for every tool.
     pub fn read(host: Host, json: &[u8]) -> Result<Option<Self>, HookError> {
         if json.len() > LONGEST_INPUT {
             return Err(HookError::TooLong);
@@ -76,7 +76,7 @@ impl Host {
         }
     }
 
-    /// The arguments with which its shell tool is sent to another directory. Codex applies its
+    /// Names the arguments that send the host's shell tool to another directory. Codex applies its
     /// own to `cwd`.
     fn directory_arguments(self) -> &'static [&'static str] {
         match self {
@@ -87,7 +87,8 @@ impl Host {
         }
     }
 
-    /// For the hosts whose `cwd` the model can move, which must not move the workspace with it.
+    /// Gives the project of a host whose `cwd` the model can move, since the workspace must not
+    /// move with it.
     fn project(self) -> Option<String> {
         match self {
             Self::Claude => env::var("CLAUDE_PROJECT_DIR").ok(),

@@ -8,8 +8,8 @@ mod wrapper;
 
 use std::path::Path;
 
-pub use call::{Call, LONGEST_INPUT};
-pub use reply::Reply;
+pub use call::{LONGEST_INPUT, ShellCall};
+pub use reply::HookReply;
 pub use wrapper::DIRECTORY_DESCRIPTOR;
 use wrapper::Wrapper;
 
@@ -33,7 +33,7 @@ pub enum HookError {
 }
 
 impl Host {
-    /// Whether it shows a hook's question to its user. The others ignore one, or hang.
+    /// Tells whether the host shows a hook's question to its user. The others ignore one, or hang.
     fn can_ask(self) -> bool {
         matches!(self, Self::Claude | Self::Vscode)
     }
@@ -43,7 +43,7 @@ pub struct Hook {
     host: Host,
     is_judge_only: bool,
     engine: Engine,
-    /// The program and flags that a rewritten command starts with.
+    /// A rewritten command starts with this program and these flags.
     launcher: Vec<String>,
 }
 
@@ -72,18 +72,19 @@ impl Hook {
         })
     }
 
-    pub fn answer(&self, call: &Call) -> Reply {
-        let refuse = |error: engine::Error| Reply::Deny(format!("oarlock: {error}"));
+    pub fn answer(&self, call: &ShellCall) -> HookReply {
+        let refuse = |error: engine::Error| HookReply::Deny(format!("oarlock: {error}"));
         self.decide(call).unwrap_or_else(refuse)
     }
 
-    fn decide(&self, call: &Call) -> Result<Reply, engine::Error> {
+    fn decide(&self, call: &ShellCall) -> Result<HookReply, engine::Error> {
         let wrapper = Wrapper {
             host: self.host,
             launcher: &self.launcher,
             directory: &call.directory,
         };
-        // Wrapping it afresh drops its token, which may be that of a question the user declined.
+        // Wrapping a command afresh drops its token, which may be that of a question the user
+        // declined.
         let inside = wrapper.inside(&call.command);
         let text = inside.as_deref().unwrap_or(&call.command);
         let rewrites = !self.is_judge_only || inside.is_some();
@@ -99,11 +100,11 @@ impl Hook {
         let rewritten = rewrites.then(|| wrapper.around(text, token.as_deref()));
         let rewritten = rewritten.filter(|rewritten| *rewritten != call.command);
         Ok(match screening {
-            Screening::Asks(reasons) => Reply::Ask {
+            Screening::Asks(reasons) => HookReply::Ask {
                 reason: format!("oarlock: this needs approval:\n{reasons}"),
                 rewritten,
             },
-            Screening::Allowed | Screening::Approved => Reply::Pass { rewritten },
+            Screening::Allowed | Screening::Approved => HookReply::Pass { rewritten },
         })
     }
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Call, Host};
+use super::{Host, ShellCall};
 
-pub enum Reply {
+pub enum HookReply {
     /// The host decides, as it would without the hook.
     Pass {
         rewritten: Option<String>,
     },
-    /// Only for a host that can ask.
+    /// Only a host that can ask gets this reply.
     Ask {
         reason: String,
         rewritten: Option<String>,
@@ -17,9 +17,9 @@ pub enum Reply {
     Deny(String),
 }
 
-impl Reply {
-    /// The text for standard output. A rewrite needs the `call` that it is of.
-    pub fn text(self, host: Host, call: Option<Call>) -> String {
+impl HookReply {
+    /// Gives the text for standard output. A rewrite needs the `call` that it rewrites.
+    pub fn text(self, host: Host, call: Option<ShellCall>) -> String {
         let (decision, rewritten) = match self {
             Self::Pass { rewritten } => (None, rewritten),
             Self::Ask { reason, rewritten } => (Some(("ask", reason)), rewritten),
@@ -54,7 +54,8 @@ fn as_claude(host: Host, decision: Decision, arguments: Option<Value>) -> Fields
         output["permissionDecision"] = decision.into();
         output["permissionDecisionReason"] = reason.into();
     } else if host == Host::Codex {
-        // It takes a rewrite only with this, and still applies its own sandbox and prompts.
+        // The host takes a rewrite only with this field, and still applies its own sandbox and
+        // prompts.
         output["permissionDecision"] = "allow".into();
     }
     if let Some(arguments) = arguments {

@@ -6,14 +6,14 @@ use super::Host;
 use crate::os::RealPath;
 use crate::syntax::{self, Form, Link, shell_line};
 
-/// Where `--report-directory` writes.
+/// `--report-directory` writes to this descriptor.
 pub const DIRECTORY_DESCRIPTOR: i32 = 3;
 const TOKEN_FLAG: &str = " --token ";
 
 pub struct Wrapper<'a> {
     pub host: Host,
     pub launcher: &'a [String],
-    /// Where the host's shell is.
+    /// The host's shell is in this directory.
     pub directory: &'a Path,
 }
 
@@ -21,7 +21,7 @@ impl Wrapper<'_> {
     pub fn around(&self, text: &str, token: Option<&str>) -> String {
         let launcher = shell_line(self.launcher);
         let token = token.map_or(String::new(), |token| format!("{TOKEN_FLAG}{token}"));
-        // As a word of its own, it would be taken for a flag.
+        // As a word of its own, text that starts with a dash would be taken for a flag.
         let joint = if text.starts_with('-') { '=' } else { ' ' };
         let command = format!("{token} -c{joint}'{}'", text.replace('\'', r"'\''"));
 
@@ -44,7 +44,8 @@ impl Wrapper<'_> {
         )
     }
 
-    /// The text that `command` runs, if it is byte for byte what [`Self::around`] makes of it.
+    /// Gives the text that `command` runs, if it is byte for byte what [`Self::around`] makes of
+    /// it.
     pub fn inside(&self, command: &str) -> Option<String> {
         let (_, rest) = command.split_once(&shell_line(self.launcher))?;
         let start = [" -c '", " -c='"].map(|flag| rest.find(flag));
@@ -56,7 +57,7 @@ impl Wrapper<'_> {
         (self.around(&text, token) == command).then_some(text)
     }
 
-    /// Where a `cd` at the very start of `text` leads, if that directory is there already.
+    /// Finds where a `cd` at the very start of `text` leads, if that directory is there already.
     fn leading_target(&self, text: &str) -> Option<PathBuf> {
         let list = syntax::parse(text).ok()?;
         let mut pipelines = list.pipelines.iter();
@@ -82,7 +83,7 @@ impl Wrapper<'_> {
     }
 }
 
-/// Counts too many rather than too few, which only makes the wrapper longer.
+/// Counts the changes of directory. It errs towards too many, which only makes the wrapper longer.
 fn directory_changes(text: &str) -> usize {
     let words = text.split(|it: char| it.is_whitespace() || ";&|(){}'\"\\".contains(it));
     let changes = words.filter(|word| matches!(*word, "cd" | "pushd" | "popd"));
@@ -90,7 +91,7 @@ fn directory_changes(text: &str) -> usize {
 }
 
 impl Host {
-    /// Whether its next command starts where the last one ended.
+    /// Tells whether the host's next command starts where the last one ended.
     fn remembers_directory(self) -> bool {
         matches!(self, Self::Claude | Self::Cursor | Self::Vscode)
     }

@@ -1,20 +1,24 @@
 //! What the user still has to do, or to know, once a host is set up.
 
-use super::host::Hook;
+use super::host::HookMode;
 use crate::hosts::Host;
 
-pub(super) fn after_set_up(host: Host, hook: Option<Hook>, is_global: bool) -> Vec<&'static str> {
+pub(super) fn after_set_up(
+    host: Host,
+    hook: Option<HookMode>,
+    is_global: bool,
+) -> Vec<&'static str> {
     let mut notes = vec![trust(host, is_global)];
     if host == Host::Codex && hook.is_some() {
         notes.push("Codex skips a hook until you trust it: review it under /hooks.");
     }
     notes.extend(match hook {
-        Some(Hook::JudgeOnly) => Some(
+        Some(HookMode::JudgeOnly) => Some(
             "The hook only judges: commands of the host's own shell are not confined by oarlock, \
              because the host's rules are not known to hold for a rewritten command. --rewrite \
              confines them all the same.",
         ),
-        Some(Hook::Rewrite) => Some(
+        Some(HookMode::Rewrite) => Some(
             "The hook rewrites commands, so the host's own deny rules and prompts may no longer \
              apply to them. Put the rules that you rely on in an oarlock policy.",
         ),

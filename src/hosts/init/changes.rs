@@ -4,18 +4,18 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::error::{InitError, Problem};
+use super::error::{FileProblem, InitError};
 use crate::os;
 
 const BOM: &str = "\u{feff}";
 /// Claude Code keeps its history beside its settings, so that file can be large.
 const MAX_MIB: u64 = 64;
-/// Starts the comment that opens a file which is ours as a whole.
+/// These words start the comment that opens a file which is ours as a whole.
 pub(super) const SIGNATURE: &str = "Written by `oarlock init`";
-/// The one that those files state after the signature.
+/// Our files state this version after the signature.
 const VERSION: u64 = 1;
 
-/// One file, before and after. `None` is no file.
+/// A change holds one file's text before and after. `None` means that there is no file.
 pub struct Change {
     pub path: PathBuf,
     pub old: Option<String>,
@@ -34,7 +34,7 @@ impl Changes {
     pub(super) fn edit(
         &mut self,
         path: &Path,
-        edit: impl FnOnce(&str) -> Result<String, Problem>,
+        edit: impl FnOnce(&str) -> Result<String, FileProblem>,
     ) -> Result<(), InitError> {
         let mut change = match self.0.iter().position(|change| change.path == path) {
             Some(index) => self.0.remove(index),
@@ -68,12 +68,12 @@ impl Changes {
     pub(super) fn own(&mut self, path: &Path, content: Option<String>) -> Result<(), InitError> {
         self.edit(path, |text| {
             if let Some(newer) = stated_version(text).filter(|&version| version > VERSION) {
-                return Err(Problem::Newer(newer));
+                return Err(FileProblem::Newer(newer));
             }
             let is_ours = text.lines().next().is_none_or(|it| it.contains(SIGNATURE));
             match content {
                 _ if is_ours => Ok(content.unwrap_or_default()),
-                Some(_) => Err(Problem::ForeignFile),
+                Some(_) => Err(FileProblem::ForeignFile),
                 None => Ok(text.to_owned()),
             }
         })

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use toml_edit::{Array, Document, DocumentMut, Item, Table, value};
 
-use super::error::Problem;
-use super::launch::{Launch, NAME};
+use super::error::FileProblem;
+use super::launch::{LaunchCommand, NAME};
 
 const SERVERS: &str = "mcp_servers";
 
@@ -15,8 +15,8 @@ const FORWARDED: &str = "XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_DATA_
     XDG_RUNTIME_DIR HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE \
     CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME VIRTUAL_ENV CONDA_PREFIX";
 
-/// Whether the user's `config` trusts `workspace` or its repository. Only then does Codex read the
-/// project's own files.
+/// Tells whether the user's `config` trusts `workspace` or its repository. Only then does Codex
+/// read the project's own files.
 pub(super) fn trusts(config: &str, workspace: &Path) -> bool {
     let Ok(config) = Document::parse(config) else {
         return false;
@@ -29,7 +29,7 @@ pub(super) fn trusts(config: &str, workspace: &Path) -> bool {
     level(workspace).or_else(|| level(repository?)) == Some("trusted")
 }
 
-pub(super) fn add_server(text: &str, launch: &Launch) -> Result<String, Problem> {
+pub(super) fn add_server(text: &str, launch: &LaunchCommand) -> Result<String, FileProblem> {
     edit(text, |config| {
         let servers = config.entry(SERVERS).or_insert_with(|| {
             let mut servers = Table::new();
@@ -39,7 +39,7 @@ pub(super) fn add_server(text: &str, launch: &Launch) -> Result<String, Problem>
         let words = launch.words(&["serve"]);
         let arguments = || value(Array::from_iter(words.iter().skip(1)));
         match servers.get_mut(NAME).filter(|server| !server.is_none()) {
-            Some(server) if !is_ours(server, launch) => return Err(Problem::ForeignServer),
+            Some(server) if !is_ours(server, launch) => return Err(FileProblem::ForeignServer),
             Some(server) => {
                 if server.get("command").and_then(Item::as_str) != Some(&launch.program) {
                     replace(&mut server["command"], value(&launch.program));
@@ -67,7 +67,7 @@ pub(super) fn add_server(text: &str, launch: &Launch) -> Result<String, Problem>
     })
 }
 
-pub(super) fn remove_server(text: &str, launch: &Launch) -> Result<String, Problem> {
+pub(super) fn remove_server(text: &str, launch: &LaunchCommand) -> Result<String, FileProblem> {
     edit(text, |config| {
         let ours = config.get(SERVERS).and_then(|servers| servers.get(NAME));
         let Some(server) = ours.filter(|server| is_ours(server, launch)) else {
@@ -98,18 +98,18 @@ fn replace(old: &mut Item, mut new: Item) {
     *old = new;
 }
 
-fn is_ours(server: &Item, launch: &Launch) -> bool {
+fn is_ours(server: &Item, launch: &LaunchCommand) -> bool {
     let program = server.get("command").and_then(Item::as_str);
     program.is_some_and(|program| launch.is_program(program))
 }
 
 fn edit(
     text: &str,
-    change: impl FnOnce(&mut DocumentMut) -> Result<(), Problem>,
-) -> Result<String, Problem> {
+    change: impl FnOnce(&mut DocumentMut) -> Result<(), FileProblem>,
+) -> Result<String, FileProblem> {
     let mistake = |span: Option<std::ops::Range<usize>>, cause: &str| {
         let before = span.and_then(|span| text.get(..span.start));
-        Problem::after(before.unwrap_or_default(), cause)
+        FileProblem::after(before.unwrap_or_default(), cause)
     };
     let parsed = Document::parse(text).map_err(|error| mistake(error.span(), error.message()))?;
     if let Some(servers) = parsed.get(SERVERS).filter(|it| !it.is_table_like()) {

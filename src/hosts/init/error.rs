@@ -8,7 +8,7 @@ pub enum InitError {
     #[error("cannot read {}: {source}. Nothing was changed", .path.display())]
     Read { path: PathBuf, source: io::Error },
     #[error("{}: {problem}. Nothing was changed", .path.display())]
-    Content { path: PathBuf, problem: Problem },
+    Content { path: PathBuf, problem: FileProblem },
     #[error("cannot write {}: {source}", .path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error("cannot find your home directory. Set HOME")]
@@ -22,15 +22,15 @@ pub enum InitError {
 }
 
 impl InitError {
-    /// Whether the user's files or arguments are at fault.
+    /// Tells whether the user's files or arguments are at fault.
     pub fn is_usage(&self) -> bool {
         !matches!(self, Self::Write { .. } | Self::OwnPath(_))
     }
 }
 
-/// What is wrong with a file's text.
+/// This says what is wrong with a file's text.
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
+pub enum FileProblem {
     #[error("line {line}: {cause}. Correct it and run this again")]
     Broken { line: usize, cause: String },
     #[error("a server named `oarlock` is there that starts something else. Rename or remove it")]
@@ -41,8 +41,8 @@ pub enum Problem {
     Newer(u64),
 }
 
-impl Problem {
-    /// A mistake that follows the text `before`.
+impl FileProblem {
+    /// Describes a mistake that follows the text `before`.
     pub(super) fn after(before: &str, cause: impl Into<String>) -> Self {
         Self::Broken {
             line: before.matches('\n').count() + 1,

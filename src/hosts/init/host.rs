@@ -7,36 +7,36 @@ use serde_json::{Value, json};
 
 use super::changes::{Changes, SIGNATURE};
 use super::json::{self, HookList};
-use super::launch::Launch;
-use super::places::Places;
-use super::{InitError, Plan, advice, codex};
+use super::launch::LaunchCommand;
+use super::places::SettingsFiles;
+use super::{InitError, SetupPlan, advice, codex};
 use crate::hosts::Host;
 use crate::syntax::shell_line;
 
 const PLUGIN: &str = include_str!("opencode.js");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hook {
+pub(super) enum HookMode {
     JudgeOnly,
     Rewrite,
 }
 
 pub struct HostSetup<'a> {
     pub host: Host,
-    pub launch: &'a Launch,
+    pub launch: &'a LaunchCommand,
     pub workspace: &'a Path,
     pub global: bool,
-    /// Adds the hook as well as the server, or removes the hook alone.
+    /// Set-up adds the hook as well as the server, or removes the hook alone.
     pub hook: bool,
     /// The hook rewrites commands, although the host's own rules do not survive that.
     pub rewrite: bool,
 }
 
 impl HostSetup<'_> {
-    pub fn install(&self) -> Result<Plan, InitError> {
+    pub fn install(&self) -> Result<SetupPlan, InitError> {
         let (host, launch) = (self.host, self.launch);
         launch.check_free_of(variable_marks(host))?;
-        let places = Places::of(host, self.workspace, self.global)?;
+        let places = SettingsFiles::of(host, self.workspace, self.global)?;
         let mut changes = Changes::default();
         changes.edit(&places.servers, |text| match servers_key(host) {
             Some(key) => json::add_server(text, key, &self.server_entry(), launch),
@@ -44,8 +44,8 @@ impl HostSetup<'_> {
         })?;
         // No host's own rules are known to hold for a rewritten command, so that is not the default.
         let hook = self.hook.then_some(match self.rewrite {
-            true => Hook::Rewrite,
-            false => Hook::JudgeOnly,
+            true => HookMode::Rewrite,
+            false => HookMode::JudgeOnly,
         });
         if let Some(hook) = hook {
             self.add_hook(&mut changes, &places.hooks, hook)?;
@@ -56,12 +56,12 @@ impl HostSetup<'_> {
                        is set up for all your projects.";
             notes.insert(0, why);
         }
-        Ok(Plan { changes, notes })
+        Ok(SetupPlan { changes, notes })
     }
 
-    pub fn remove(&self) -> Result<Plan, InitError> {
+    pub fn remove(&self) -> Result<SetupPlan, InitError> {
         let (host, launch) = (self.host, self.launch);
-        let places = Places::of(host, self.workspace, self.global)?;
+        let places = SettingsFiles::of(host, self.workspace, self.global)?;
         let mut changes = Changes::default();
         match hook_list(host) {
             Some(list) => changes.edit(&places.hooks, |text| {
@@ -83,7 +83,7 @@ impl HostSetup<'_> {
             "There was nothing to remove in this project. For your user's settings, add --global."
         };
         let notes = vec![note];
-        Ok(Plan { changes, notes })
+        Ok(SetupPlan { changes, notes })
     }
 
     fn name(&self) -> String {
@@ -105,11 +105,16 @@ impl HostSetup<'_> {
         }
     }
 
-    fn add_hook(&self, changes: &mut Changes, path: &Path, hook: Hook) -> Result<(), InitError> {
+    fn add_hook(
+        &self,
+        changes: &mut Changes,
+        path: &Path,
+        hook: HookMode,
+    ) -> Result<(), InitError> {
         let name = self.name();
         let words = self.launch.words(&match hook {
-            Hook::JudgeOnly => vec!["hook", &name, "--judge-only"],
-            Hook::Rewrite => vec!["hook", &name],
+            HookMode::JudgeOnly => vec!["hook", &name, "--judge-only"],
+            HookMode::Rewrite => vec!["hook", &name],
         });
         let Some(list) = hook_list(self.host) else {
             let plugin = PLUGIN.replace("@SIGNATURE@", SIGNATURE);
@@ -123,7 +128,7 @@ impl HostSetup<'_> {
     }
 }
 
-/// Codex has none, since its file is TOML.
+/// Names the JSON key that holds a host's servers. Codex has none, since its file is TOML.
 fn servers_key(host: Host) -> Option<&'static str> {
     match host {
         Host::Claude | Host::Gemini | Host::Cursor => Some("mcpServers"),
@@ -133,7 +138,7 @@ fn servers_key(host: Host) -> Option<&'static str> {
     }
 }
 
-/// OpenCode has none, since its hooks are plugins.
+/// Describes a host's list of hooks. OpenCode has none, since its hooks are plugins.
 fn hook_list(host: Host) -> Option<HookList> {
     let plain = |event, group| HookList {
         event,
@@ -154,7 +159,7 @@ fn hook_list(host: Host) -> Option<HookList> {
     }
 }
 
-/// What starts a variable in the host's settings.
+/// Gives the marks that start a variable in the host's settings.
 fn variable_marks(host: Host) -> &'static [&'static str] {
     match host {
         Host::Claude | Host::Cursor | Host::Vscode => &["${"],

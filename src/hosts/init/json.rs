@@ -4,10 +4,10 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::error::Problem;
-use super::launch::{Launch, NAME};
+use super::error::FileProblem;
+use super::launch::{LaunchCommand, NAME};
 
-/// Comments and trailing commas, which editors accept, and nothing looser.
+/// The parser accepts comments and trailing commas, as editors do, and nothing looser.
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -21,14 +21,14 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// Where a host lists the hooks that run before a tool, and what ours looks like there.
+/// This says where a host lists the hooks that run before a tool, and what ours looks like there.
 pub(super) struct HookList {
     pub event: &'static str,
-    /// The `matcher` of a group of handlers. Without it, handlers stand in the list itself.
+    /// This is the `matcher` of a group of handlers. Without it, handlers stand in the list itself.
     pub group: Option<&'static str>,
-    /// A handler's fields besides `command`.
+    /// A handler has these fields besides `command`.
     pub fields: Value,
-    /// The `version` that the file must state.
+    /// The file must state this `version`.
     pub version: Option<u32>,
 }
 
@@ -37,13 +37,13 @@ pub(super) fn add_server(
     text: &str,
     key: &str,
     entry: &Value,
-    launch: &Launch,
-) -> Result<String, Problem> {
+    launch: &LaunchCommand,
+) -> Result<String, FileProblem> {
     edit(text, |top| {
         let servers = object_at(top, key)?;
         match member(&servers, NAME)?.map(|server| our_server(&server, launch)) {
             None => drop(servers.append(NAME, input(entry))),
-            Some(None) => return Err(Problem::ForeignServer),
+            Some(None) => return Err(FileProblem::ForeignServer),
             Some(Some(server)) => {
                 for (name, value) in entry.as_object().into_iter().flatten() {
                     set(&server, name, value);
@@ -54,7 +54,11 @@ pub(super) fn add_server(
     })
 }
 
-pub(super) fn remove_server(text: &str, key: &str, launch: &Launch) -> Result<String, Problem> {
+pub(super) fn remove_server(
+    text: &str,
+    key: &str,
+    launch: &LaunchCommand,
+) -> Result<String, FileProblem> {
     edit(text, |top| {
         if let Some(servers) = member(top, key)?.and_then(|node| node.as_object())
             && let Some(server) = member(&servers, NAME)?
@@ -71,7 +75,7 @@ pub(super) fn add_hook(
     list: &HookList,
     command: &str,
     is_ours: impl Fn(&str) -> bool,
-) -> Result<String, Problem> {
+) -> Result<String, FileProblem> {
     edit(text, |top| {
         if let Some(version) = list.version.filter(|_| top.get("version").is_none()) {
             top.append("version", version.into());
@@ -79,7 +83,7 @@ pub(super) fn add_hook(
         let hooks = object_at(top, "hooks")?;
         let entries = match member(&hooks, list.event)? {
             Some(node) => {
-                (node.as_array()).ok_or_else(|| misshapen(&node, list.event, "a list"))?
+                (node.as_array()).ok_or_else(|| wrong_type(&node, list.event, "a list"))?
             }
             None => hooks.array_value_or_set(list.event),
         };
@@ -101,7 +105,7 @@ pub(super) fn remove_hook(
     text: &str,
     list: &HookList,
     is_ours: impl Fn(&str) -> bool,
-) -> Result<String, Problem> {
+) -> Result<String, FileProblem> {
     edit(text, |top| {
         let hooks = member(top, "hooks")?.and_then(|node| node.as_object());
         let Some(entries) = hooks.and_then(|hooks| hooks.array_value(list.event)) else {
@@ -122,14 +126,14 @@ pub(super) fn remove_hook(
 
 fn edit(
     text: &str,
-    change: impl FnOnce(&CstObject) -> Result<(), Problem>,
-) -> Result<String, Problem> {
-    let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| Problem::Broken {
+    change: impl FnOnce(&CstObject) -> Result<(), FileProblem>,
+) -> Result<String, FileProblem> {
+    let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| FileProblem::Broken {
         line: error.line_display(),
         cause: error.kind().to_string(),
     })?;
     if let Some(value) = root.value().filter(|value| value.as_object().is_none()) {
-        return Err(Problem::after(
+        return Err(FileProblem::after(
             &text_before(&value),
             "the file must hold one object",
         ));
@@ -142,28 +146,28 @@ fn edit(
 }
 
 /// A repeated key is refused: a host reads the last one, and an edit would find the first.
-fn member(object: &CstObject, name: &str) -> Result<Option<CstNode>, Problem> {
+fn member(object: &CstObject, name: &str) -> Result<Option<CstNode>, FileProblem> {
     let properties = object.properties().into_iter();
     let mut named = properties.filter(|it| it.decoded_name().as_deref() == Some(name));
     let first = named.next();
     match named.next() {
-        Some(second) => Err(misshapen(&second.into(), name, "given only once")),
+        Some(second) => Err(wrong_type(&second.into(), name, "given only once")),
         None => Ok(first.and_then(|property| property.value())),
     }
 }
 
-fn object_at(parent: &CstObject, name: &str) -> Result<CstObject, Problem> {
+fn object_at(parent: &CstObject, name: &str) -> Result<CstObject, FileProblem> {
     match member(parent, name)? {
-        Some(node) => (node.as_object()).ok_or_else(|| misshapen(&node, name, "an object")),
+        Some(node) => (node.as_object()).ok_or_else(|| wrong_type(&node, name, "an object")),
         None => Ok(parent.object_value_or_set(name)),
     }
 }
 
-fn misshapen(node: &CstNode, name: &str, expected: &str) -> Problem {
-    Problem::after(&text_before(node), format!("`{name}` must be {expected}"))
+fn wrong_type(node: &CstNode, name: &str, expected: &str) -> FileProblem {
+    FileProblem::after(&text_before(node), format!("`{name}` must be {expected}"))
 }
 
-/// In no particular order: it serves to count lines.
+/// Gives the text before `node` in no particular order, since it only serves to count lines.
 fn text_before(node: &CstNode) -> String {
     let line = std::iter::once(node.clone()).chain(node.ancestors().map(CstNode::from));
     line.flat_map(|node| node.previous_siblings().collect::<Vec<_>>())
@@ -183,7 +187,7 @@ fn set(object: &CstObject, name: &str, value: &Value) {
     }
 }
 
-fn our_server(node: &CstNode, launch: &Launch) -> Option<CstObject> {
+fn our_server(node: &CstNode, launch: &LaunchCommand) -> Option<CstObject> {
     let server = node.as_object()?;
     let command = field(&server, "command")?;
     let program = command.get(0).unwrap_or(&command).as_str()?;

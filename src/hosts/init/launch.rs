@@ -8,14 +8,14 @@ use crate::os::{self, RealPath};
 
 pub(super) const NAME: &str = "oarlock";
 
-pub struct Launch {
-    /// Absolute, because an editor's `PATH` is seldom the terminal's.
+pub struct LaunchCommand {
+    /// The path is absolute, because an editor's `PATH` is seldom the terminal's.
     pub(super) program: String,
     pub(super) flags: Vec<String>,
 }
 
-impl Launch {
-    /// This program, with the global `flags`, each as one word.
+impl LaunchCommand {
+    /// Describes a start of this program with the global `flags`, each as one word.
     pub fn new(flags: Vec<String>) -> Result<Self, InitError> {
         let own = env::current_exe().map_err(InitError::OwnPath)?;
         // A link on `PATH` outlives an upgrade that moves its target.
@@ -28,7 +28,7 @@ impl Launch {
         Ok(Self { program, flags })
     }
 
-    /// The program, `subcommand` and the flags.
+    /// Gives the program, `subcommand` and the flags.
     pub(super) fn words(&self, subcommand: &[&str]) -> Vec<String> {
         let start = [self.program.as_str()].into_iter();
         let start = start.chain(subcommand.iter().copied()).map(String::from);
@@ -39,12 +39,12 @@ impl Launch {
         (self.flags.iter()).any(|flag| flag.starts_with("--workspace"))
     }
 
-    /// Whether `program` is oarlock, wherever it was installed at the time.
+    /// Tells whether `program` is oarlock, wherever it was installed at the time.
     pub(super) fn is_program(&self, program: &str) -> bool {
         program == self.program || Path::new(program).file_name() == Some(NAME.as_ref())
     }
 
-    /// Whether the shell text `line` runs oarlock's hook for `host`, and nothing else.
+    /// Tells whether the shell text `line` runs oarlock's hook for `host`, and nothing else.
     pub(super) fn is_hook(&self, line: &str, host: &str) -> bool {
         match shlex::split(line).unwrap_or_default().as_slice() {
             [program, hook, named, flags @ ..] => {

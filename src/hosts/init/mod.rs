@@ -13,12 +13,12 @@ mod shell;
 pub use changes::Change;
 pub use error::InitError;
 pub use host::HostSetup;
-pub use launch::Launch;
+pub use launch::LaunchCommand;
 pub use shell::{Shell, ShellSetup};
 
-/// What set-up would do. Making one changes nothing.
-pub struct Plan {
+/// A plan says what set-up would do. Making one changes nothing.
+pub struct SetupPlan {
     pub changes: changes::Changes,
-    /// What the user is told afterwards.
+    /// The user is told these notes afterwards.
     pub notes: Vec<&'static str>,
 }

@@ -7,15 +7,15 @@ use super::{InitError, changes, codex};
 use crate::hosts::Host;
 use crate::os::{FAMILY, Family};
 
-pub(super) struct Places {
+pub(super) struct SettingsFiles {
     pub servers: PathBuf,
     pub hooks: PathBuf,
-    /// They are the user's, and hold for every project.
+    /// The files are the user's, and hold for every project.
     pub is_global: bool,
 }
 
-impl Places {
-    /// The project's files where the host would read them, else the user's.
+impl SettingsFiles {
+    /// Chooses the project's files where the host would read them, and else the user's.
     pub fn of(host: Host, workspace: &Path, global: bool) -> Result<Self, InitError> {
         let is_global = global || (host == Host::Codex && !codex_trusts(workspace)?);
         let (mut servers, hooks) = match is_global {
@@ -87,7 +87,7 @@ pub(super) fn home() -> Result<PathBuf, InitError> {
     home.ok_or(InitError::NoHome)
 }
 
-/// The directory that `variable` names, if it is set.
+/// Gives the directory that `variable` names, if it is set.
 pub(super) fn directory(variable: &str) -> Option<PathBuf> {
     let path = env::var_os(variable).map(PathBuf::from);
     path.filter(|path| path.is_absolute())

@@ -7,9 +7,9 @@
 use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, SIGNATURE};
-use super::error::Problem;
-use super::launch::{self, Launch};
-use super::{InitError, Plan, places};
+use super::error::FileProblem;
+use super::launch::{self, LaunchCommand};
+use super::{InitError, SetupPlan, places};
 use crate::syntax::shell_line;
 
 const SCRIPT: &str = include_str!("shell_hook.sh");
@@ -26,13 +26,13 @@ pub enum Shell {
 
 pub struct ShellSetup<'a> {
     pub shell: Shell,
-    pub launch: &'a Launch,
-    /// Where the script goes. Jobs cannot write there.
+    pub launch: &'a LaunchCommand,
+    /// The script goes in this directory, where jobs cannot write.
     pub config_dir: &'a Path,
 }
 
 impl ShellSetup<'_> {
-    pub fn install(&self) -> Result<Plan, InitError> {
+    pub fn install(&self) -> Result<SetupPlan, InitError> {
         let path = launch::text(&self.script())?;
         // bash expands the value of `BASH_ENV` as it does text in double quotes.
         let unexpanded = (["\\", "$", "`", "\""].iter()).fold(path.clone(), |it, mark| {
@@ -67,10 +67,10 @@ impl ShellSetup<'_> {
             "Other programs, and commands in a pipe or with a redirect, are neither judged nor \
              confined. For those, use `oarlock init HOST`.",
         ];
-        Ok(Plan { changes, notes })
+        Ok(SetupPlan { changes, notes })
     }
 
-    pub fn remove(&self) -> Result<Plan, InitError> {
+    pub fn remove(&self) -> Result<SetupPlan, InitError> {
         let mut changes = Changes::default();
         for file in self.start_up_files(true)? {
             changes.edit(&file, |text| with_block(text, ""))?;
@@ -78,7 +78,7 @@ impl ShellSetup<'_> {
         changes.own(&self.script(), None)?;
         let is_needed = changes.iter().any(|change| change.is_needed());
         let notes = Vec::from_iter((!is_needed).then_some("There was nothing to remove."));
-        Ok(Plan { changes, notes })
+        Ok(SetupPlan { changes, notes })
     }
 
     fn script(&self) -> PathBuf {
@@ -109,14 +109,14 @@ impl ShellSetup<'_> {
 
 /// Puts `block` in place of ours. A new one goes first, since a stock `.bashrc` returns early in a
 /// shell that is not interactive.
-fn with_block(text: &str, block: &str) -> Result<String, Problem> {
+fn with_block(text: &str, block: &str) -> Result<String, FileProblem> {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let find = |mark, from| (from..lines.len()).find(|&index| lines[index].trim() == mark);
     let (start, end) = match find(OPENING, 0) {
         Some(start) => {
             let unclosed = || {
                 let cause = format!("`{OPENING}` has no `{CLOSING}` after it");
-                Problem::after(&lines[..start].concat(), cause)
+                FileProblem::after(&lines[..start].concat(), cause)
             };
             (start, find(CLOSING, start).ok_or_else(unclosed)? + 1)
         }

@@ -7,7 +7,7 @@ use super::{Place, Position};
 
 pub const INDEX_HEADER: &str = "oarlock-index 1\n";
 pub const CHECKPOINT_BYTES: u64 = 256 * 1024;
-/// The most that one checkpoint adds to an index, header included.
+/// One checkpoint adds at most this many bytes to an index, header included.
 pub const CHECKPOINT_COST: u64 = 64;
 
 pub fn log_path(dir: &Path, name: &str, start: Place) -> PathBuf {
@@ -22,7 +22,7 @@ pub fn index_path(log: &Path) -> PathBuf {
     log.with_extension("index")
 }
 
-/// Where a file's content starts, if it is a segment of the archive `name`.
+/// Gives where a file's content starts, if it is a segment of the archive `name`.
 pub fn segment_start(file_name: &str, name: &str) -> Option<Place> {
     let numbers = file_name.strip_prefix(name)?.strip_prefix(".v1-")?;
     let mut numbers = numbers.strip_suffix(".log")?.splitn(3, '-');
@@ -36,7 +36,7 @@ pub fn checkpoint_line(at: Position) -> String {
     format!("{} {}\n", at.offset, at.line)
 }
 
-/// The checkpoints of a log file, up to the first that is unfinished or unreadable.
+/// Reads the checkpoints of a log file, up to the first that is unfinished or unreadable.
 pub fn read_checkpoints(log: &Path) -> Vec<Position> {
     let text = fs::read_to_string(index_path(log)).unwrap_or_default();
     let entries = text.strip_prefix(INDEX_HEADER).unwrap_or_default();

@@ -25,31 +25,31 @@ use serde::{Deserialize, Serialize};
 pub use reader::Reader;
 pub use writer::Writer;
 
-/// How much output a writer has been given, and what became of it.
+/// An extent says how much output a writer has been given, and what became of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Extent {
     pub bytes: u64,
-    /// The number of newlines.
+    /// The output has this many newlines.
     pub lines: u64,
     /// Some output was deleted to stay within the cap.
     pub capped: bool,
     pub write_error: Option<String>,
-    /// The start and end of what came after a write error.
+    /// These pieces are the start and end of what came after a write error.
     pub rescued: Vec<Piece>,
 }
 
-/// A stretch of output that is held in memory.
+/// A piece is a stretch of output that is held in memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Piece {
     start: Place,
     bytes: Vec<u8>,
 }
 
-/// A point in the whole output, whether or not the archive still holds it.
+/// A position is a point in the whole output, whether or not the archive still holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub offset: u64,
-    /// The number of newlines before `offset`.
+    /// This many newlines come before `offset`.
     pub line: u64,
 }
 
@@ -62,7 +62,7 @@ impl Position {
     }
 }
 
-/// A position, and how many bytes of its line precede it.
+/// A place is a position together with the number of bytes of its line that precede it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Place {
     position: Position,
@@ -79,11 +79,11 @@ impl Place {
     }
 }
 
-/// What a scan meets next.
+/// A chunk is what a scan meets next.
 #[derive(Clone, Copy, Debug)]
 pub enum Chunk<'a> {
-    /// Output; never empty.
+    /// These bytes are output, and are never empty.
     Bytes(&'a [u8]),
-    /// Output that the archive no longer holds, with the number of newlines in it.
+    /// The archive no longer holds this output. `lines` counts the newlines in it.
     Gap { lines: u64, bytes: u64 },
 }

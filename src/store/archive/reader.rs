@@ -11,9 +11,10 @@ use super::{Chunk, Extent, Place, Position};
 
 const BLOCK_BYTES: u64 = 128 * 1024;
 
-/// A snapshot of an archive. It holds its files open, so their deletion takes nothing from it.
+/// A reader is a snapshot of an archive. It holds its files open, so their deletion takes nothing
+/// from it.
 pub struct Reader {
-    /// In order, none empty, none overlapping.
+    /// The parts are in order, and none is empty or overlaps another.
     parts: Vec<Part>,
     end: Position,
 }
@@ -62,7 +63,7 @@ impl Reader {
         self.end
     }
 
-    /// The number of lines. An unfinished last line counts if the archive holds its end.
+    /// Counts the lines. An unfinished last line counts if the archive holds its end.
     pub fn line_count(&self) -> u64 {
         let is_unfinished = self.parts.last().is_some_and(|part| {
             let mut last = [0];
@@ -73,14 +74,14 @@ impl Reader {
         self.end.line.saturating_add(u64::from(is_unfinished))
     }
 
-    /// Whether the output that resumes at `offset`, after a gap, lacks the start of its line.
+    /// Tells whether the output that resumes at `offset`, after a gap, lacks the start of its line.
     pub fn resumes_inside_line(&self, offset: u64) -> bool {
         let mut parts = self.parts.iter();
         parts.any(|part| part.offset() == offset && part.start.column > 0)
     }
 
-    /// Where a line (counted from 1) starts. If that is in a gap, where the gap starts; if there
-    /// is no such line, the end.
+    /// Finds where a line, counted from 1, starts. A line in a gap gives the gap's start, and a
+    /// line that does not exist gives the end.
     pub fn seek_line(&self, line: u64) -> io::Result<Position> {
         let newlines = line.saturating_sub(1);
         if newlines > self.end.line {
@@ -156,7 +157,7 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// An unbroken stretch of output.
+/// A part is an unbroken stretch of output.
 struct Part {
     start: Place,
     len: u64,
@@ -188,7 +189,8 @@ impl Part {
         self.offset() + self.len
     }
 
-    /// The last known position in this part that has fewer than `newlines` before it, or its start.
+    /// Finds the last known position in this part that has fewer than `newlines` before it, or else
+    /// the part's start.
     fn checkpoint_before(&self, newlines: u64) -> Position {
         let checkpoints = match &self.source {
             Source::File { path, .. } if self.len >= CHECKPOINT_BYTES => {

@@ -9,26 +9,26 @@ use super::layout::{self, CHECKPOINT_BYTES, CHECKPOINT_COST, INDEX_HEADER};
 use super::rescue::Rescue;
 use super::{Extent, Place, Position};
 
-/// The share of the cap that one segment takes, and so the most that one deletion loses.
+/// One segment takes this share of the cap, so one deletion loses no more.
 const SEGMENTS_PER_CAP: u64 = 16;
 /// A file ends at the first newline this close to its limit.
 const LINE_END_REACH: u64 = 64 * 1024;
 
-/// The one writer of an archive.
+/// An archive has exactly one writer.
 pub struct Writer {
     dir: PathBuf,
     name: String,
-    /// The cap, less what indexes can take.
+    /// The budget is the cap, less what indexes can take.
     budget: u64,
     end: Place,
-    /// The first file, then the segments from oldest to newest.
+    /// The first file comes first, and the segments follow from oldest to newest.
     logs: VecDeque<Log>,
     capped: bool,
     rescue: Option<Rescue>,
 }
 
 impl Writer {
-    /// Creates no file yet.
+    /// Makes a writer, which creates no file yet.
     pub fn new(dir: PathBuf, name: &str, cap_bytes: u64) -> Self {
         Self {
             dir,
@@ -73,7 +73,7 @@ impl Writer {
         }
     }
 
-    /// The size of the archive's files, indexes included.
+    /// Gives the size of the archive's files, indexes included.
     pub fn disk_bytes(&self) -> u64 {
         self.logs.iter().map(|log| log.len + log.index_len).sum()
     }
@@ -88,7 +88,7 @@ impl Writer {
     /// Writes as much as belongs in one file before its next checkpoint.
     fn write_some(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.budget < 2 {
-            // No room for both a start and an end.
+            // The cap has no room for both a start and an end.
             self.capped = true;
             self.end.advance(bytes);
             return Ok(bytes.len());
@@ -134,7 +134,7 @@ impl Writer {
     }
 }
 
-/// One `.log` file and its index.
+/// A log is one `.log` file and its index.
 #[derive(Default)]
 struct Log {
     path: PathBuf,
@@ -147,7 +147,7 @@ struct Log {
 }
 
 impl Log {
-    /// How many of `bytes` to write next, and whether they end this file.
+    /// Gives how many of `bytes` to write next, and whether they end this file.
     fn share_of(&self, bytes: &[u8]) -> (usize, bool) {
         let room = self.limit - self.len;
         let to_checkpoint = CHECKPOINT_BYTES - self.len % CHECKPOINT_BYTES;

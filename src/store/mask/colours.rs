@@ -10,7 +10,7 @@ const LONGEST_CODE: usize = 64;
 /// Beyond this, codes no longer wait for the text before them, which keeps memory flat.
 const MOST_HELD_BYTES: usize = 256 * 1024;
 
-/// The codes that were taken out of some text and are not yet put back.
+/// These codes were taken out of some text and are not yet put back.
 #[derive(Default)]
 pub struct Colours {
     bytes: Vec<u8>,

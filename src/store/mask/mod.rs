@@ -23,7 +23,7 @@ const HEAD_BITS: u32 = 14;
 /// A value cut off by the end of the output is masked from this length on, if half of it is there.
 const SHORTEST_CUT_VALUE: usize = 8;
 
-/// The secrets to mask. The default masks nothing.
+/// These are the secrets to mask. The default masks nothing.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Secrets {
     is_on: bool,
@@ -34,7 +34,7 @@ pub struct Secrets {
     heads: OnceLock<Box<[bool; 1 << HEAD_BITS]>>,
 }
 
-/// What stands at the start of some text.
+/// This says what stands at the start of some text.
 #[derive(Clone, Copy)]
 enum Found {
     Nothing,

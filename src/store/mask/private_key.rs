@@ -42,7 +42,7 @@ pub fn header(text: &[u8], is_last: bool) -> Found {
     Found::Nothing
 }
 
-/// Where a stream stands behind a header.
+/// This tracks where a stream stands behind a key's header.
 #[derive(Default)]
 pub struct KeyBody {
     gap: usize,
@@ -55,7 +55,8 @@ impl KeyBody {
         self.gap > LONGEST_GAP
     }
 
-    /// Unless it is undecided, the caller must move on: past the secret, or by one byte.
+    /// Looks at the start of `text`. Unless that is undecided, the caller must move on: past the
+    /// secret, or by one byte.
     pub fn advance(&mut self, secrets: &Secrets, text: &[u8], is_last: bool) -> Found {
         let run = &text[..text
             .iter()

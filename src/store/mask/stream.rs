@@ -78,12 +78,13 @@ impl Masker {
                 Found::Undecided { harmless } => {
                     let tail = &text[at..];
                     // A shorter secret may start within it.
-                    let is_telling = |from| match secrets.at_start(&tail[from..], false) {
+                    let reveals_secret = |from| match secrets.at_start(&tail[from..], false) {
                         Found::Secret { .. } => true,
                         Found::Undecided { harmless } => tail.len() - from > harmless,
                         _ => false,
                     };
-                    self.is_harmless = tail.len() <= harmless && !(1..tail.len()).any(is_telling);
+                    self.is_harmless =
+                        tail.len() <= harmless && !(1..tail.len()).any(reveals_secret);
                     break;
                 }
             }

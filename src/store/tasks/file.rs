@@ -17,12 +17,12 @@ struct Heading {
     job: Option<String>,
 }
 
-/// A task that no other thread or process reads or changes while this exists.
+/// No other thread or process reads or changes the task while this value exists.
 pub struct TaskFile {
     pub task: Task,
     path: PathBuf,
     file: File,
-    /// Where the last whole line ends.
+    /// The last whole line ends at this offset.
     end: u64,
 }
 
@@ -89,7 +89,7 @@ fn lock_and_read(path: &Path) -> io::Result<(File, Vec<u8>)> {
     Ok((file, text))
 }
 
-/// Nothing if the first state was never written whole, in which case no client has the id.
+/// Gives `None` if the first state was never written whole, in which case no client has the id.
 fn parse(text: &[u8], path: &Path, id: &str) -> Result<Option<Task>, TaskStoreError> {
     let damaged = |problem: String| TaskStoreError::Damaged {
         path: path.to_owned(),

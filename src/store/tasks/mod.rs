@@ -42,12 +42,13 @@ fn failed_at(path: &Path) -> impl Fn(io::Error) -> TaskStoreError {
 
 pub struct TaskStore {
     dir: PathBuf,
-    /// Held for as long as the store is this process's alone.
+    /// The lock is held for as long as the store is this process's alone.
     lock: Option<File>,
 }
 
 impl TaskStore {
-    /// Touches no file. Any number of processes may use a store that none has claimed.
+    /// Names a store, and touches no file. Any number of processes may use a store that none has
+    /// claimed.
     pub fn at(dir: PathBuf) -> Self {
         Self { dir, lock: None }
     }
@@ -99,7 +100,7 @@ impl TaskStore {
         add().map_err(failed_at(&self.dir))
     }
 
-    /// Waits until nobody else holds the task. Nothing, if this store has no such task.
+    /// Waits until nobody else holds the task. Gives `None` if this store has no such task.
     pub fn hold(&self, id: &str) -> Result<Option<TaskFile>, TaskStoreError> {
         if !Task::is_id(id) {
             return Ok(None);

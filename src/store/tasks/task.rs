@@ -34,7 +34,7 @@ pub struct Task {
     pub cancel_requested: bool,
     pub result: Option<Map<String, Value>>,
     pub error: Option<Map<String, Value>>,
-    /// Kept in the file's heading. A task that shell-is-all-you-need made has none.
+    /// The job's id is kept in the file's heading. A task that shell-is-all-you-need made has none.
     #[serde(skip)]
     pub job: Option<String>,
 }
@@ -64,14 +64,14 @@ impl Task {
         })
     }
 
-    /// Whether `text` has the shape of an id, and so is safe in a path.
+    /// Tells whether `text` has the shape of an id, and so is safe in a path.
     pub(super) fn is_id(text: &str) -> bool {
         let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
         text.strip_prefix(ID_PREFIX)
             .is_some_and(|digits| digits.len() == ID_DIGITS && digits.bytes().all(is_digit))
     }
 
-    /// Nothing if it never expires.
+    /// Gives `None` if the task never expires.
     pub fn time_left(&self) -> Option<Duration> {
         let expiry = self.created_unix_ms.saturating_add(self.ttl_ms?);
         let left = expiry.saturating_sub(unix_ms(Timestamp::now()));
@@ -83,7 +83,7 @@ impl Task {
         self.last_updated_at = spell(Timestamp::now());
     }
 
-    /// Whether it has a result, or an error, just when its status calls for one.
+    /// Tells whether the task has a result, or an error, just when its status calls for one.
     pub(super) fn is_consistent(&self) -> bool {
         self.result.is_some() == (self.status == Stage::Completed)
             && self.error.is_some() == (self.status == Stage::Failed)
