@@ -1,5 +1,5 @@
-//! Links the release binary so that it starts sooner: a hook or `-c` pays for a start on every
-//! command. docs/performance.md gives the trade.
+//! Links the unwinder into the release binary, so that a start has one library fewer to load: a
+//! hook or `-c` pays for a start on every command.
 
 use std::env;
 
@@ -11,8 +11,6 @@ fn main() {
     let uses_shared_glibc = value("TARGET").ends_with("-linux-gnu")
         && !value("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     if value("PROFILE") == "release" && uses_shared_glibc && value(OPT_OUT).is_empty() {
-        // No pointers to relocate, and no second library to load for unwinding.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
         println!(
             "cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state"
         );
