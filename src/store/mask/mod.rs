@@ -2,6 +2,7 @@
 //! secret gets it past.
 
 mod colours;
+mod heads;
 mod private_key;
 mod shapes;
 mod stream;
@@ -13,13 +14,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use heads::{HEAD, Heads};
 pub use stream::Masker;
 pub use values::secret_parts;
 
 pub const MASK: &str = "[masked]";
-/// Every secret has at least this many known first bytes.
-const HEAD: usize = 4;
-const HEAD_BITS: u32 = 14;
 /// A value cut off by the end of the output is masked from this length on, if half of it is there.
 const SHORTEST_CUT_VALUE: usize = 8;
 
@@ -29,9 +28,8 @@ pub struct Secrets {
     is_on: bool,
     /// The longest value comes first.
     values: Vec<String>,
-    /// This table marks the hashes of the bytes that may start a secret.
     #[serde(skip)]
-    heads: OnceLock<Box<[bool; 1 << HEAD_BITS]>>,
+    heads: OnceLock<Heads>,
 }
 
 /// This says what stands at the start of some text.
@@ -81,36 +79,11 @@ impl Secrets {
         String::from_utf8_lossy(&masked).into_owned()
     }
 
-    /// Finds the first place from `at` on where a secret may start. The last few bytes always may.
-    fn next_candidate(&self, text: &[u8], mut at: usize) -> usize {
-        let heads = self.heads.get_or_init(|| {
-            let mut heads = Box::new([false; 1 << HEAD_BITS]);
+    fn heads(&self) -> &Heads {
+        self.heads.get_or_init(|| {
             let values = self.values.iter().map(String::as_str);
-            for start in values.chain(shapes::prefixes()).chain([private_key::BEGIN]) {
-                if let Some(&head) = start.as_bytes().first_chunk() {
-                    heads[hash(u32::from_le_bytes(head))] = true;
-                }
-            }
-            heads
-        });
-        // One load and one branch serve four places.
-        while let Some(&word) = text[at..].first_chunk() {
-            let word = u64::from_le_bytes(word);
-            if heads[hash(word as u32)]
-                | heads[hash((word >> 8) as u32)]
-                | heads[hash((word >> 16) as u32)]
-                | heads[hash((word >> 24) as u32)]
-            {
-                break;
-            }
-            at += 4;
-        }
-        while let Some(&head) = text[at..].first_chunk()
-            && !heads[hash(u32::from_le_bytes(head))]
-        {
-            at += 1;
-        }
-        at
+            Heads::of(values.chain(shapes::prefixes()).chain([private_key::BEGIN]))
+        })
     }
 
     fn at_start(&self, text: &[u8], is_last: bool) -> Found {
@@ -146,11 +119,6 @@ impl std::fmt::Debug for Secrets {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Secrets").finish_non_exhaustive()
     }
-}
-
-#[inline(always)]
-fn hash(head: u32) -> usize {
-    (head.wrapping_mul(0x9e37_79b1) >> (32 - HEAD_BITS)) as usize
 }
 
 fn has_both_cases(text: &[u8]) -> bool {

@@ -52,7 +52,7 @@ impl Masker {
         while at < text.len() {
             self.key.take_if(|key| key.is_over());
             if self.key.is_none() {
-                at = secrets.next_candidate(text, at);
+                at = secrets.heads().next(text, at);
             }
             let found = match secrets.at_start(&text[at..], is_last) {
                 Found::Nothing => self.token_before_code(text, at),
