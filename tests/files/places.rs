@@ -26,6 +26,8 @@ fn home_and_path_stay_read_only_inside_a_temporary_directory() {
 #[test]
 fn credentials_and_our_state_cannot_be_read() {
     let Some(scratch) = sandboxed() else { return };
+    // The first job makes the state directory.
+    run(&scratch, "true").succeeded();
     set_up(
         &scratch,
         "mkdir ~/.ssh; for f in .ssh/id .netrc .local/state/oarlock/x; do echo private >~/$f; done",
