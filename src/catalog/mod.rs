@@ -46,5 +46,7 @@ pub fn of_all<T: 'static>(
 /// The program and subcommand that a name such as `git-tag` stands for.
 pub fn undashed(name: &str) -> Option<(&str, &str)> {
     let (program, subcommand) = name.split_once('-')?;
-    (find(program).has_dashed_programs && !subcommand.is_empty()).then_some((program, subcommand))
+    // A name such as `docker-entrypoint.sh` is a script of the project's own.
+    let is_word = !subcommand.is_empty() && !subcommand.contains('.');
+    (is_word && find(program).has_dashed_programs).then_some((program, subcommand))
 }

@@ -4,13 +4,14 @@
 pub enum Argument {
     Known {
         text: String,
-        /// If it is `.`, `..` or holds a `/`: its real path, relative to the workspace if inside.
-        /// Filled in only for a program that has rules.
+        /// If the text is `.` or `..` or holds a `/`, this is its real path, relative to the
+        /// workspace if inside. Filled in only for a program that has rules.
         path: Option<String>,
     },
-    /// Known only at run time. `prefix` and `suffix` are certain, and may be empty.
+    /// The argument is known only at run time. `prefix` and `suffix` are certain, and may be empty.
     Unknown { prefix: String, suffix: String },
-    /// Any number of unknown arguments, none too. Each has the `prefix` and `suffix`, as a glob's do.
+    /// These are any number of unknown arguments, or none. Each has the `prefix` and `suffix`, as a
+    /// glob's do.
     Many { prefix: String, suffix: String },
 }
 

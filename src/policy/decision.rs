@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Ordered from the most lenient to the strictest.
+/// Decisions are ordered from the most lenient to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
@@ -23,27 +23,28 @@ impl fmt::Display for Decision {
     }
 }
 
-/// The decision on one part of a command.
+/// A `Finding` is the decision on one part of a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub decision: Decision,
-    /// The part as it was written, cut to a few hundred bytes. It may hold control characters.
+    /// This is the part as it was written, cut to a few hundred bytes. It may hold control
+    /// characters.
     pub part: String,
-    /// The rule's text, or a clause that says why.
+    /// This is the rule's text, or a clause that says why.
     pub reason: String,
     pub source: Source,
-    /// The narrowest useful rule that would allow this part, if any would.
+    /// This is the narrowest useful rule that would allow this part, if any would.
     pub suggestion: Option<String>,
 }
 
-/// Where the cause of a finding is written.
+/// A source says where the cause of a finding is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// `FILE:LINE` of a user's rule.
+    /// This holds the `FILE:LINE` of a user's rule.
     Rule(String),
-    /// The name of a built-in rule.
+    /// This holds the name of a built-in rule.
     BuiltIn(&'static str),
-    /// A key of the configuration, such as `security.blocked_commands`.
+    /// This holds a key of the configuration, such as `security.blocked_commands`.
     Setting(&'static str),
     /// No rule decides, so the default action does.
     Default,

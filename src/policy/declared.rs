@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use super::{Permit, Verdict};
 use crate::sandbox::{Fence, Grant, Needs};
 
-/// A declared tool's program and arguments, with the caller's values checked and filled in.
+/// `Declared` is a declared tool's program and arguments, with the caller's values checked and
+/// filled in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declared {
     pub argv: Vec<String>,
-    /// It runs in the sandbox, unless that is off.
+    /// The program runs in the sandbox, unless that is off.
     pub is_confined: bool,
     pub fence: Option<Box<Fence>>,
-    /// It also gets the variables that other commands do not.
+    /// The program also gets the variables that other commands do not.
     pub inherits_environment: bool,
 }
 
@@ -26,7 +27,7 @@ impl Declared {
         }
     }
 
-    /// It runs in the workspace, and no caller adds a variable or a grant.
+    /// The program runs in the workspace, and no caller adds a variable or a grant.
     pub fn verdict(&self, workspace: PathBuf, env: Vec<(String, String)>) -> Verdict {
         Verdict {
             findings: Vec::new(),

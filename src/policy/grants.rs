@@ -13,7 +13,7 @@ pub struct Sandbox<'a> {
     pub layout: &'a dyn LazyLayout,
     /// The kernel confines writes and filters calls.
     pub is_working: bool,
-    /// Nothing in it is ever granted.
+    /// Nothing in this directory is ever granted.
     pub state_dir: &'a Path,
 }
 
@@ -30,7 +30,7 @@ impl Deref for dyn LazyLayout + '_ {
     }
 }
 
-/// Grants that a command gets without asking, when it matches the rule and runs alone.
+/// These are grants that a command gets without asking, when it matches the rule and runs alone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remembered {
     pub rule: String,
@@ -44,19 +44,19 @@ impl std::fmt::Display for Remembered {
     }
 }
 
-/// What a command does to a path.
+/// A change is what a command does to a path.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
-    /// Writes into it, or creates it in a directory that exists.
+    /// The command writes into it, or creates it in a directory that exists.
     Write,
-    /// The same, but makes the directories that lead to it.
+    /// The command writes the path, and makes the directories that lead to it.
     WriteWithParents,
-    /// Removes it, or renames another file over it.
+    /// The command removes the path, or renames another file over it.
     Replace,
 }
 
 impl Sandbox<'_> {
-    /// Whether a command with the grants `given` gains nothing by `grant`.
+    /// Tells whether a command with the grants `given` gains nothing by `grant`.
     pub fn has(&self, given: &[Grant], grant: &Grant) -> bool {
         let layout = self.layout;
         let is_usual = match grant {
@@ -87,8 +87,8 @@ impl Sandbox<'_> {
         path.starts_with(self.state_dir) || path.starts_with(real())
     }
 
-    /// The paths to grant for a change to a real path. None if the sandbox lets it through, or if
-    /// it would fail without the sandbox too.
+    /// Returns the paths to grant for a change to a real path. There are none if the sandbox lets
+    /// it through, or if it would fail without the sandbox too.
     pub fn paths_to_grant(&self, path: &Path, change: Change) -> Vec<PathBuf> {
         let is_writable = |path: &Path| self.layout.access(path) == Access::Write;
         if is_writable(path) {

@@ -25,38 +25,39 @@ pub use rules::Rules;
 pub use settings::Settings;
 pub use verdict::Verdict;
 
-/// What a step runs.
+/// An `Action` is what a step runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Text for a shell.
+    /// The step runs text for a shell.
     Script(String),
-    /// A program and its arguments, which no shell reads.
+    /// The step runs a program and its arguments, which no shell reads.
     Program(Vec<String>),
-    /// The same, from a declared tool.
+    /// The step runs a declared tool's program and arguments.
     Declared(Declared),
 }
 
-/// A command with everything about it resolved. Its paths are canonical, but for the shell's.
+/// A `Proposal` is a command with everything about it resolved. Its paths are canonical, but for
+/// the shell's.
 pub struct Proposal<'a> {
     pub action: &'a Action,
     pub shell: &'a Path,
     pub cwd: PathBuf,
     pub workspace: &'a Path,
-    /// The variables that the call itself sets, with `${NAME}` not yet expanded.
+    /// The call itself sets these variables. `${NAME}` is not yet expanded in them.
     pub env: Vec<(String, String)>,
-    /// The text of standard input, where the call gives it.
+    /// This is the text of standard input, where the call gives it.
     pub input: Option<&'a str>,
-    /// Its standard input is a terminal or a pipe, whose text we do not see.
+    /// The command's standard input is a terminal or a pipe, whose text we do not see.
     pub has_live_input: bool,
     pub variables: &'a dyn Variables,
-    /// Nothing if it is off.
+    /// This is `None` if the sandbox is off.
     pub sandbox: Option<Sandbox<'a>>,
-    /// What the call asks for, with paths as written.
+    /// The call asks for these grants, with paths as written.
     pub grants: &'a [crate::sandbox::Grant],
     pub remembered: &'a [Remembered],
 }
 
-/// The variables that oarlock itself was started with.
+/// This gives the variables that oarlock itself was started with.
 pub trait Variables {
     fn get(&self, name: &str) -> Option<(&str, Sharing)>;
 
@@ -68,7 +69,7 @@ pub trait Variables {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sharing {
-    /// Every command gets it.
+    /// Every command gets the variable.
     Passed,
     Withheld,
     Credential,

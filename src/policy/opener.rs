@@ -11,7 +11,7 @@ use crate::catalog::Names;
 use crate::os::{self, Access, Network, RealPath};
 use crate::sandbox::Grant;
 
-/// Files that a desktop hands to a viewer.
+/// A desktop hands files with these endings to a viewer.
 #[rustfmt::skip]
 const SHOWN: Names = &[
     "pdf", "png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico", "tif", "tiff", "heic", "svg",
@@ -22,7 +22,7 @@ const SHOWN: Names = &[
 const PROGRAM_STARTS: [&[u8]; 3] = [b"#!", b"\x7fELF", b"MZ"];
 const LAUNCHER_HEADING: &[u8] = b"[Desktop Entry]";
 const SNIFFED_BYTES: u64 = 4096;
-/// What it takes to find the user's desktop and browser.
+/// It takes these variables to find the user's desktop and browser.
 #[rustfmt::skip]
 const DESKTOP_VARIABLES: Names = &[
     "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "BROWSER",
@@ -30,8 +30,8 @@ const DESKTOP_VARIABLES: Names = &[
 ];
 
 impl Verdict {
-    /// The verdict on `OPENER TARGET`, made one to run outside the sandbox. The target is a web
-    /// URL or a real, absolute path.
+    /// Returns the verdict on `OPENER TARGET`, made one to run outside the sandbox. The target is a
+    /// web URL or a real, absolute path.
     pub fn for_opener(mut self, variables: &dyn Variables, sandbox: Option<Sandbox<'_>>) -> Self {
         let target = self.permit.argv().and_then(<[_]>::last);
         let target = target.cloned().unwrap_or_default();
@@ -76,7 +76,8 @@ fn is_only_shown(path: &Path) -> io::Result<bool> {
         && memchr::memmem::find(&start, LAUNCHER_HEADING).is_none())
 }
 
-/// The directories of `PATH` in which no job can have put an opener, or a program that it calls.
+/// Returns the directories of `PATH` in which no job can have put an opener, or a program that it
+/// calls.
 fn out_of_reach(search_path: &str, sandbox: Sandbox<'_>) -> String {
     let is_safe = |written: &PathBuf| {
         let is_fixed = |path: &Path| sandbox.layout.access(path) != Access::Write;

@@ -8,14 +8,14 @@ use crate::os::{FAMILY, Family};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// For a command that no rule decides, if the user chose one.
+    /// This action, if the user chose one, is for a command that no rule decides.
     pub default_action: Option<Decision>,
-    /// Empty allows any.
+    /// An empty list allows any shell.
     pub allowed_shells: Vec<PathBuf>,
-    /// Base names that run unasked where no rule, built-in or not, decides.
+    /// These base names run unasked where no rule, built-in or not, decides.
     pub allowed_programs: Vec<String>,
     pub shell_enabled: bool,
-    /// Each is a program and then words that its arguments must hold.
+    /// Each entry is a program and then words that its arguments must hold.
     pub blocked_commands: Vec<String>,
     pub refuses_path_traversal: bool,
     /// A set variable that a command names is passed on to it, unless it is a credential.
@@ -23,12 +23,12 @@ pub struct Settings {
     /// An allow rule also covers its command behind a launcher or a global option.
     pub allows_through_launchers: bool,
     pub gates: Gates,
-    /// How programs and variables are named.
+    /// The family decides how programs and variables are named.
     pub family: Family,
 }
 
 impl Settings {
-    /// What becomes of a command that no rule decides.
+    /// Returns what becomes of a command that no rule decides.
     pub fn default_in(&self, sandbox: Option<Sandbox<'_>>) -> Decision {
         self.default_action.unwrap_or(match sandbox {
             Some(sandbox) if sandbox.is_working => Decision::Allow,

@@ -4,10 +4,10 @@ use std::cell::Cell;
 
 use super::{MAX_DEPTH, Part, Word};
 
-/// Pieces looked at and bytes copied in one expansion. This bounds its time and memory.
+/// One expansion may look at this many pieces and bytes. That bounds its time and memory.
 const MAX_WORK: usize = 4 << 20;
 
-/// What copying a part costs, besides its text.
+/// Copying a part costs this much, besides its text.
 const PART_WORK: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ enum Piece<'a> {
 use Piece::{Other, Unquoted};
 
 impl Word {
-    /// Bash would expand braces in this word, or they are too intricate to tell.
+    /// Tells whether bash would expand braces in this word, or they are too intricate to tell.
     pub fn has_braces(&self) -> bool {
         let has = |wanted: &str| self.unquoted_texts().any(|text| text.contains(wanted));
         if !has("{") || !has("}") || !(has(",") || has("..")) {
@@ -30,8 +30,9 @@ impl Word {
         !matches!(expander.first_group(&pieces), Some(None))
     }
 
-    /// The words that bash makes of this one, without those that come out empty and unquoted.
-    /// None if there would be more than `most`, or they are too large or intricate to work out.
+    /// Returns the words that bash makes of this one, without those that come out empty and
+    /// unquoted. None if there would be more than `most`, or they are too large or intricate to
+    /// work out.
     pub fn expand_braces(&self, most: usize) -> Option<Vec<Word>> {
         if !self.has_braces() {
             return (most > 0).then(|| vec![self.clone()]);
@@ -81,7 +82,7 @@ impl Expander {
         Some(())
     }
 
-    /// The indices of the first pair of braces with a `,` or `..` of their own.
+    /// Returns the indices of the first pair of braces with a `,` or `..` of their own.
     fn first_group(&self, pieces: &[Piece]) -> Option<Option<(usize, usize)>> {
         for open in 0..pieces.len() {
             match pieces[open..] {
@@ -246,13 +247,13 @@ fn may_hold_comma(piece: &Piece) -> bool {
     matches!(piece, Other(Part::Text { text, .. }) if text.contains(','))
 }
 
-/// `{first..last..step}`.
+/// A sequence is `{first..last..step}`.
 struct Sequence {
     first: i128,
     last: i128,
-    /// Positive.
+    /// The step is positive.
     step: i128,
-    /// What numbers are padded to. None for letters.
+    /// Numbers are padded to this width. Letters have none.
     width: Option<usize>,
 }
 

@@ -6,7 +6,7 @@ use super::MAX_DEPTH;
 #[error("line {line}, column {column}: {cause}")]
 pub struct ParseError {
     line: usize,
-    /// In characters, from 1.
+    /// The column is counted in characters, from 1.
     column: usize,
     cause: Cause,
 }
@@ -42,7 +42,7 @@ impl ParseError {
         }
     }
 
-    /// The text is nested beyond [`MAX_DEPTH`].
+    /// Tells whether the text is nested beyond [`MAX_DEPTH`].
     pub fn is_too_deep(&self) -> bool {
         self.cause == Cause::TooDeep
     }

@@ -11,7 +11,7 @@ const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd command comp
     unset wait";
 
 impl Word {
-    /// The word's text, if no expansion can change it.
+    /// Returns the word's text, if no expansion can change it.
     pub fn literal(&self) -> Option<Cow<'_, str>> {
         let mut whole = Cow::Borrowed("");
         let mut has_open_bracket = false;
@@ -72,7 +72,7 @@ impl Word {
 }
 
 impl List {
-    /// The words of a single command that can be started without a shell.
+    /// Returns the words of a single command that can be started without a shell.
     pub fn literal_argv(&self) -> Option<Vec<String>> {
         let [pipeline] = self.pipelines.as_slice() else {
             return None;
@@ -104,7 +104,8 @@ impl List {
         is_program.then_some(argv)
     }
 
-    /// Two commands are joined by a pipe here or in a compound command. Substitutions do not count.
+    /// Tells whether two commands are joined by a pipe here or in a compound command. Substitutions
+    /// do not count.
     pub fn has_pipeline(&self) -> bool {
         self.pipelines.iter().any(|pipeline| {
             pipeline.commands.len() > 1

@@ -16,5 +16,5 @@ pub use parser::parse;
 pub use quoting::shell_line;
 pub use tree::*;
 
-/// How deep compound commands, substitutions and expansions may be nested.
+/// Compound commands, substitutions and expansions may be nested this deep.
 pub const MAX_DEPTH: usize = 64;

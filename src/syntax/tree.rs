@@ -1,9 +1,9 @@
 //! The syntax tree. It describes text and is never run: what runs is always the original text.
 
-/// Byte offsets in the text that was given to the parser.
+/// A span holds byte offsets in the text that was given to the parser.
 pub type Span = std::ops::Range<usize>;
 
-/// Pipelines in the order written: a whole script, or the body of a compound command.
+/// A list holds pipelines in the order written: a whole script, or the body of a compound command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct List {
     pub pipelines: Vec<Pipeline>,
@@ -11,21 +11,21 @@ pub struct List {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pipeline {
-    /// Empty only for a bare `!` or `time`.
+    /// A pipeline is empty only for a bare `!` or `time`.
     pub commands: Vec<Command>,
-    /// It starts with `!` or `time`.
+    /// The pipeline starts with `!` or `time`.
     pub has_keyword: bool,
     pub next: Link,
     pub span: Span,
 }
 
-/// What follows a pipeline.
+/// A `Link` is what follows a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
     And,
     Or,
     Background,
-    /// `;`, a newline, or the end of the list.
+    /// The pipeline is followed by `;`, a newline, or the end of the list.
     Sequence,
 }
 
@@ -33,7 +33,7 @@ pub enum Link {
 pub struct Command {
     pub form: Form,
     pub redirects: Vec<Redirect>,
-    /// Includes its redirects, but no heredoc's body.
+    /// The span includes the command's redirects, but no heredoc's body.
     pub span: Span,
 }
 
@@ -47,29 +47,29 @@ pub enum Form {
     Subshell(List),
     Group(List),
     If {
-        /// Each condition with its body.
+        /// Each condition comes with its body.
         branches: Vec<(List, List)>,
         otherwise: Option<List>,
     },
-    /// `while` or `until`.
+    /// The loop is `while` or `until`.
     While {
         condition: List,
         body: List,
     },
-    /// `for` or `select`. Without `words` it goes over the positional parameters.
+    /// The loop is `for` or `select`. Without `words` it goes over the positional parameters.
     For {
         name: String,
         words: Option<Vec<Word>>,
         body: List,
     },
-    /// `for (( header ))`.
+    /// The loop is `for (( header ))`.
     ArithmeticFor {
         header: Word,
         body: List,
     },
     Case {
         subject: Word,
-        /// Each arm's patterns with its body.
+        /// Each arm's patterns come with its body.
         arms: Vec<(Vec<Word>, List)>,
     },
     Function {
@@ -77,9 +77,9 @@ pub enum Form {
         body: Box<Command>,
     },
     Coprocess(Box<Command>),
-    /// The words between `[[` and `]]`, operators too.
+    /// These are the words between `[[` and `]]`, operators too.
     Test(Vec<Word>),
-    /// `(( … ))`.
+    /// The command is `(( … ))`.
     Arithmetic(Word),
 }
 
@@ -87,7 +87,7 @@ pub enum Form {
 pub struct Assignment {
     pub name: String,
     pub subscript: Option<Word>,
-    /// `+=`.
+    /// The operator is `+=`.
     pub appends: bool,
     pub value: Word,
     pub span: Span,
@@ -95,31 +95,31 @@ pub struct Assignment {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Redirect {
-    /// The `2` of `2>`, or the `{name}` of `{name}>`, as written.
+    /// This is the `2` of `2>`, or the `{name}` of `{name}>`, as written.
     pub descriptor: Option<String>,
     pub operator: Operator,
-    /// For a heredoc, its body: all quoted text if its delimiter was quoted.
+    /// For a heredoc this is its body, which is all quoted text if its delimiter was quoted.
     pub target: Word,
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
-    /// `<`.
+    /// This is `<`.
     Read,
-    /// `>`, `>|` or `&>`.
+    /// This is `>`, `>|` or `&>`.
     Write,
-    /// `>>` or `&>>`.
+    /// This is `>>` or `&>>`.
     Append,
-    /// `<>`.
+    /// This is `<>`.
     ReadWrite,
-    /// `<&`.
+    /// This is `<&`.
     CopyInput,
-    /// `>&`, whose target can also be a file.
+    /// This is `>&`, whose target can also be a file.
     CopyOutput,
-    /// `<<` or `<<-`.
+    /// This is `<<` or `<<-`.
     Heredoc,
-    /// `<<<`.
+    /// This is `<<<`.
     HereString,
 }
 
@@ -131,33 +131,34 @@ pub struct Word {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
-    /// Text with its quoting removed and `$'…'` decoded. Braces, globs and `~` are still in it, and
-    /// mean something only where it is not quoted. `""` gives an empty quoted part.
+    /// The text has its quoting removed and `$'…'` decoded. Braces, globs and `~` are still in it,
+    /// and mean something only where it is not quoted. `""` gives an empty quoted part.
     Text { text: String, is_quoted: bool },
     Parameter {
         parameter: Parameter,
         is_quoted: bool,
     },
-    /// `$(…)` or backticks.
+    /// This is `$(…)` or backticks.
     Command { list: List, is_quoted: bool },
-    /// `<(…)` or `>(…)`.
+    /// This is `<(…)` or `>(…)`.
     Process { list: List, is_output: bool },
-    /// `$((…))` or `$[…]`.
+    /// This is `$((…))` or `$[…]`.
     Arithmetic(Word),
-    /// The `(…)` of an array assignment.
+    /// This is the `(…)` of an array assignment.
     Array(Vec<Word>),
-    /// Quoted bytes that are not UTF-8, such as `$'\xff'`.
+    /// These quoted bytes are not UTF-8, such as `$'\xff'`.
     Bytes,
 }
 
-/// `$name` or `${…}`.
+/// A `Parameter` is `$name` or `${…}`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Parameter {
-    /// A variable, a number, or one of `@*#?-$!`. Empty if bash would find no name, as in `${(e)x}`.
+    /// The name is a variable, a number, or one of `@*#?-$!`. It is empty if bash would find no
+    /// name, as in `${(e)x}`.
     pub name: String,
-    /// The `#` of a length or the `!` of an indirection.
+    /// This is the `#` of a length or the `!` of an indirection.
     pub prefix: Option<char>,
     pub subscript: Option<Word>,
-    /// Such as `:-`, `##`, `/`, `:` or `@`, with all that follows it.
+    /// This is an operator such as `:-`, `##`, `/`, `:` or `@`, with all that follows it.
     pub operation: Option<(String, Word)>,
 }

@@ -77,7 +77,7 @@ fn is_message(text: &[u8]) -> bool {
     text.len() <= LONGEST_ERROR_LINE && !text.first().is_some_and(u8::is_ascii_whitespace)
 }
 
-/// The first directories of a path that starts the line.
+/// Returns the first directories of a path that starts the line.
 fn directory(text: &[u8], depth: usize) -> Option<&[u8]> {
     let text = text.strip_prefix(b"./").unwrap_or(text);
     let path = text.split(|&byte| byte == b':' || byte == b' ').next()?;

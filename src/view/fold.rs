@@ -7,14 +7,15 @@ use super::signal::Signal;
 /// This many lines alike, one after the other, are folded to the first and last.
 const SHORTEST_RUN: usize = 16;
 const SHORTEST_EXACT_RUN: usize = 3;
-/// How many warnings of one kind are shown where the rest could be.
+/// This many warnings of one kind are shown where the rest could be.
 const MOST_LIKE_WARNINGS: f32 = 3.0;
 
 fn indent(line: &Line) -> usize {
     line.words().len() - line.words().trim_ascii_start().len()
 }
 
-/// Source as a compiler quotes it under a diagnostic: `12 | code`, or `| ^^^` below that.
+/// Recognises source as a compiler quotes it under a diagnostic: `12 | code`, or `| ^^^` below
+/// that.
 fn is_quoted_source(line: &Line) -> bool {
     let text = line.words().trim_ascii_start();
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();

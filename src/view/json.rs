@@ -2,7 +2,7 @@
 
 use super::count;
 
-/// The largest output in which `expand` follows a `json_path`.
+/// `expand` follows a `json_path` in output up to this size.
 pub const MOST_SELECTABLE_BYTES: u64 = 16 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const DEEPEST_SHOWN: usize = 4;
@@ -11,12 +11,14 @@ const LONGEST_KEY: usize = 40;
 const LONGEST_SHAPE: usize = 600;
 const DEEPEST: usize = 512;
 
-/// It follows brackets and strings, and leaves it to `expand` to check the rest of the grammar.
+/// An outline follows brackets and strings, and leaves it to `expand` to check the rest of the
+/// grammar.
 #[derive(Default)]
 pub struct Outline {
     open: Vec<Container>,
     shape: Vec<u8>,
-    /// The way to the longest array's first item, with that array's length; failing that, a key.
+    /// This is the way to the longest array's first item, with that array's length; failing that, a
+    /// key.
     example: Option<(u64, String)>,
     bytes: u64,
     mark_bytes: usize,
@@ -31,11 +33,12 @@ struct Container {
     items: u64,
     awaits_item: bool,
     is_shown: bool,
-    /// Where its own text starts in the shape.
+    /// The container's own text starts here in the shape.
     start: usize,
-    /// Only a few keys, and no index, lead to it.
+    /// Only a few keys, and no index, lead to the container.
     is_near_top: bool,
-    /// Its latest key as a step of a path, if it is near the top and the key was read whole.
+    /// This is the container's latest key as a step of a path, if it is near the top and the key
+    /// was read whole.
     step: Option<String>,
 }
 
@@ -169,7 +172,7 @@ impl Outline {
         self.shape.push(byte);
     }
 
-    /// The shape and how to select from it, if all that was fed is one value.
+    /// Returns the shape and how to select from it, if all that was fed is one value.
     pub fn describe(&self) -> Option<String> {
         let shape = String::from_utf8_lossy(&self.shape);
         let advice = match &self.example {

@@ -4,22 +4,22 @@
 const LONGEST_LINE: usize = 128 * 1024;
 pub const KEPT_BYTES: usize = 32 * 1024;
 
-/// A line without its newline.
+/// A `RawLine` is a line without its newline.
 #[derive(Clone, Copy)]
 pub struct RawLine<'a> {
     pub number: u64,
     pub text: &'a [u8],
-    /// Bytes that are missing from its middle, or that the archive lost from it.
+    /// This many bytes are missing from the line's middle, or were lost by the archive.
     pub omitted: u64,
 }
 
-/// What there was in all.
+/// An extent says what there was in all.
 pub struct Extent {
     pub first_line: u64,
     pub lines: u64,
     pub bytes: u64,
     pub ends_with_newline: bool,
-    /// Bytes that the archive no longer holds, and the line at which they start.
+    /// This holds the bytes that the archive no longer holds, and the line at which they start.
     pub lost: Option<(u64, u64)>,
 }
 

@@ -14,7 +14,7 @@ use super::{Options, SHORT_LOG_BYTES};
 const LONGEST_LINE: usize = 700;
 /// A passing run that does not fit shows only what scores this much.
 const PASSING_FLOOR: f32 = 0.2;
-/// The share of a block's weight that reaches the next line, and the line before.
+/// These shares of a block's weight reach the next line, and the line before.
 const ONWARD: Reach = Reach {
     first: 0.92,
     indented: 0.95,
@@ -25,7 +25,7 @@ const BACKWARD: Reach = Reach {
     indented: 0.92,
     other: 0.78,
 };
-/// The last line's score, and how many bytes of new text halve it.
+/// These are the last line's score, and how many bytes of new text halve it.
 const END_SCORE: f32 = 0.55;
 const END_HALF_BYTES: f32 = 2500.0;
 const TAIL_SCORE: f32 = 0.8;
@@ -171,7 +171,7 @@ fn weight(signal: Signal) -> f32 {
     }
 }
 
-/// 1 for the first line of its kind, and less for each that is like an earlier one.
+/// Returns 1 for the first line of its kind, and less for each that is like an earlier one.
 fn novelty(lines: &[Line]) -> Vec<f32> {
     let (mut fine, mut coarse) = (Counts::default(), Counts::default());
     let novelty = |line: &Line| {
@@ -218,7 +218,7 @@ fn tail(lines: &[Line]) -> Vec<f32> {
     scores
 }
 
-/// 1 at the end, and less with all that is new after a line.
+/// Returns 1 at the end, and less with all that is new after a line.
 fn closeness_to_end(lines: &[Line], novelty: &[f32]) -> Vec<f32> {
     let mut bytes = 0.0;
     let mut closeness = vec![0.0; lines.len()];
@@ -231,7 +231,7 @@ fn closeness_to_end(lines: &[Line], novelty: &[f32]) -> Vec<f32> {
     closeness
 }
 
-/// The weight that reaches each line from those before it in this direction.
+/// Returns the weight that reaches each line from those before it in this direction.
 fn spread<'a>(lines: impl Iterator<Item = (&'a Line, f32)>, reach: &Reach) -> Vec<f32> {
     let (mut carried, mut previous) = (0.0_f32, 0);
     let pass_on = |(line, weight): (&Line, f32)| {

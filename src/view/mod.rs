@@ -30,21 +30,21 @@ use pool::Pool;
 pub use programs::programs_of;
 pub use tools::Knowledge;
 
-/// The most bytes that one character takes in UTF-8.
+/// One character takes at most this many bytes in UTF-8.
 const CHAR_BYTES: usize = 4;
 /// A log up to this long is left alone.
 const SHORT_LOG_BYTES: usize = 512;
 /// A cut must save more than the status line that it brings.
 const LEAST_SAVING: usize = 64;
 
-/// How large a view may be.
+/// Limits say how large a view may be.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The size of a view that is cut, markers included.
+    /// This is the size of a view that is cut, markers included.
     pub log_bytes: usize,
     /// Data up to this long is shown exactly.
     pub data_chars: usize,
-    /// And only if it has no more bytes than this.
+    /// Data is shown exactly only if it also has no more bytes than this.
     pub data_bytes: usize,
 }
 
@@ -58,7 +58,7 @@ impl Default for Limits {
     }
 }
 
-/// What is known of the output before it is read.
+/// The options hold what is known of the output before it is read.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub kind: OutputKind,
@@ -68,7 +68,7 @@ pub struct Options<'a> {
     /// Nothing but the size limit applies.
     pub raw: bool,
     pub limits: Limits,
-    /// The number, counted from 1, of the first line fed.
+    /// This is the number, counted from 1, of the first line fed.
     pub first_line: u64,
     pub knowledge: &'a Knowledge,
 }
@@ -87,11 +87,11 @@ impl Options<'_> {
     }
 }
 
-/// What is shown of an output.
+/// A `View` is what is shown of an output.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct View {
     pub bytes: Vec<u8>,
-    /// The lines that are shown whole.
+    /// This counts the lines that are shown whole.
     pub shown_lines: u64,
     /// Some line is shown without its middle.
     pub has_shortened_line: bool,
@@ -101,7 +101,7 @@ pub struct View {
 
 pub struct Viewer<'a> {
     options: Options<'a>,
-    /// All of the output, for as long as it might be shown whole.
+    /// This holds all of the output, for as long as it might be shown whole.
     whole: Vec<u8>,
     stream: Option<(Splitter, Pool<'a>)>,
     outline: Outline,
@@ -215,7 +215,7 @@ impl View {
         }
     }
 
-    /// How much is shown: `38 of 4,210 lines`, or `part of 1 line`.
+    /// Says how much is shown: `38 of 4,210 lines`, or `part of 1 line`.
     pub fn share(&self) -> String {
         let shown = match self.shown_lines {
             0 if self.has_shortened_line => "part".to_owned(),
@@ -226,7 +226,7 @@ impl View {
     }
 }
 
-/// A number with its thousands set apart: `4,210`.
+/// Returns a number with its thousands set apart: `4,210`.
 pub fn count(n: u64) -> String {
     match n {
         0..1000 => n.to_string(),

@@ -23,10 +23,10 @@ pub struct Line {
     pub number: u64,
     pub text: Box<[u8]>,
     pub omitted: u64,
-    /// The length of its timestamp.
+    /// This is the length of the line's timestamp.
     pub stamp: usize,
     pub signal: Signal,
-    /// Absent until it is first ranked.
+    /// The shape is absent until the line is first ranked.
     pub shape: Option<Shape>,
     pub score: f32,
 }
@@ -44,7 +44,7 @@ struct Layout {
     reading: signal::Reading,
 }
 
-/// The latest lines that were passed over, one after the other.
+/// `Recent` holds the latest lines that were passed over, one after the other.
 #[derive(Default)]
 struct Recent {
     text: Vec<u8>,
@@ -63,7 +63,7 @@ pub struct Pool<'a> {
     context_left: u32,
     /// This much more is taken whatever it is, since a view may show the start.
     start_left: usize,
-    /// It has been pruned, so a plain line far from any failure would not last in it.
+    /// The pool has been pruned, so a plain line far from any failure would not last in it.
     is_crowded: bool,
 }
 

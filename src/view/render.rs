@@ -23,7 +23,7 @@ struct Page<'a> {
     lines: &'a [Line],
     extent: &'a Extent,
     style: Style,
-    /// Starts every marker, and no line of the output.
+    /// This text starts every marker, and no line of the output.
     opening: String,
 }
 
@@ -67,7 +67,7 @@ pub fn render(lines: &[Line], extent: &Extent, mut style: Style, note: Option<&s
     view
 }
 
-/// For a log that leaves a terminal blank: its marker says that something was printed.
+/// Renders a log that leaves a terminal blank. Its marker says that something was printed.
 pub fn all_cut(extent: &Extent) -> View {
     let style = Style {
         budget: 0,
@@ -179,7 +179,7 @@ impl Page<'_> {
         view
     }
 
-    /// What is shown of a line: all of it, or its start, a marker and its end.
+    /// Returns what is shown of a line: all of it, or its start, a marker and its end.
     fn pieces<'l>(&self, line: &'l Line) -> (&'l [u8], Option<(String, &'l [u8])>) {
         let text = if self.style.drops_stamps {
             line.words()

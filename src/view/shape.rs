@@ -10,7 +10,8 @@ fn mix(hash: u64, value: u64) -> u64 {
     (hash.rotate_left(23) ^ value).wrapping_mul(MIX)
 }
 
-/// Equal for lines that differ only in the values of their digits. It reads eight bytes at a time.
+/// Returns a hash that is equal for lines that differ only in the values of their digits. It reads
+/// eight bytes at a time.
 pub fn layout(text: &[u8]) -> u64 {
     let without_digits = |word: u64| {
         let offsets = word ^ (ONES * u64::from(b'0'));
@@ -29,9 +30,9 @@ pub fn layout(text: &[u8]) -> u64 {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shape {
-    /// The line without its numbers, ids and spacing.
+    /// This stands for the line without its numbers, ids and spacing.
     pub fine: u64,
-    /// Only its plain words: no path, name or quoted text either.
+    /// This stands for only the line's plain words, without any path, name or quoted text.
     pub coarse: u64,
     pub plain_words: u8,
 }
@@ -64,7 +65,7 @@ pub fn shape(text: &[u8]) -> Shape {
     shape
 }
 
-/// For keys that are hashes already.
+/// This hasher is for keys that are hashes already.
 #[derive(Default)]
 struct Identity(u64);
 
@@ -84,14 +85,14 @@ impl Hasher for Identity {
 pub struct Counts(HashMap<u64, f32, BuildHasherDefault<Identity>>);
 
 impl Counts {
-    /// How often it came before.
+    /// Returns how often the shape came before.
     pub fn add(&mut self, key: u64) -> f32 {
         let count = self.0.entry(key).or_default();
         std::mem::replace(count, *count + 1.0)
     }
 }
 
-/// The length of a date or time at the start of a line, with the space after it.
+/// Returns the length of a date or time at the start of a line, with the space after it.
 pub fn timestamp_length(text: &[u8]) -> usize {
     let start = usize::from(text.first() == Some(&b'['));
     let fits = |at: usize, form: &[u8]| {

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// Ordered by how much a line matters.
+/// Signals are ordered by how much a line matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Signal {
-    /// Routine progress.
+    /// The line is routine progress.
     Noise,
-    /// Says little that the lines around it do not.
+    /// The line says little that the lines around it do not.
     Aside,
     #[default]
     Plain,
     Warning,
-    /// It has a word that failures often have.
+    /// The line has a word that failures often have.
     Trouble,
     Summary,
     Failure,
@@ -25,14 +25,14 @@ const MARKS: [&str; 6] = ["✗", "✖", "✕", "✘", "❌", "⨯"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Keyword {
-    /// A failure if it is shouted or used as a label, and otherwise trouble.
+    /// The word marks a failure if it is shouted or used as a label, and otherwise trouble.
     Failure,
     Certain,
     Trouble,
-    /// Trouble after "not", "no" and the like.
+    /// The word marks trouble after "not", "no" and the like.
     Negated,
     Warning,
-    /// A summary after a number.
+    /// The word marks a summary after a number.
     Counted,
 }
 
@@ -78,7 +78,7 @@ pub fn read(text: &[u8]) -> Reading {
     if !text.is_ascii() && memchr::memchr_iter(0xe2, text).any(is_mark) {
         reading.signal = Signal::Failure;
     }
-    // Where words start and end, found without a branch, since this runs on every byte.
+    // The edges of words are found without a branch, since this runs on every byte.
     let (mut edges, mut count, mut was_word) = ([0_u16; READ_BYTES + 2], 0, false);
     for (at, &byte) in text.iter().enumerate() {
         let is_word = IS_WORD_BYTE[usize::from(byte)];
@@ -175,7 +175,7 @@ fn is_exception_name(word: &[u8]) -> bool {
         && (word.ends_with(b"Error") || word.ends_with(b"Exception") || word.ends_with(b"Failure"))
 }
 
-/// A first look that rules out most words: by first letter, last letter and length.
+/// Rules out most words quickly, by first letter, last letter and length.
 fn may_be_keyword(word: &[u8]) -> bool {
     static LENGTHS: [u16; 1024] = {
         let (mut lengths, mut row) = ([0; 1024], 0);

@@ -18,7 +18,7 @@ pub struct Terminal {
 struct Screen {
     text: Vec<u8>,
     is_at_start: bool,
-    /// How many characters the cursor has moved back over. They stay until something is written.
+    /// The cursor has moved back over this many characters. They stay until something is written.
     back: usize,
     is_in_sequence: bool,
 }

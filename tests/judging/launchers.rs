@@ -90,6 +90,7 @@ fn a_dashed_program_is_its_subcommand() {
         git-rebase -x 'git tag v1'
         docker-compose -f a.yml down
         git -C sub lfs push origin
+        kubectl-krew list
         ask:
         git-core/git-push --force
         git-reset --hard
@@ -98,8 +99,10 @@ fn a_dashed_program_is_its_subcommand() {
         git lfs pull
         docker-compose up
         other-tag v1
+        ./kubectl-setup.sh
     ";
-    let rules = "deny git tag **\ndeny docker compose down **\ndeny git-lfs push **";
+    let rules =
+        "deny git tag **\ndeny docker compose down **\ndeny git-lfs push **\ndeny kubectl **";
     expect(&with_rules(rules), table);
 }
 
@@ -161,16 +164,10 @@ fn another_spelling_never_widens_an_allow_rule() {
 fn the_shell_of_a_call_is_a_program_too() {
     let scratch = with_rules("deny zap **");
     let run = |shell: &str| {
-        let program = format!("#!/bin/sh\ntouch {shell}.ran\n");
-        scratch.write(shell, program);
-        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-        std::fs::set_permissions(scratch.workspace().join(shell), executable).unwrap();
+        scratch.program(&scratch.path(shell), &format!("touch {shell}.ran"));
         let call = json!({"command": "true", "shell": format!("./{shell}")});
         let reply = scratch.serve().cmd(call);
-        (
-            reply,
-            scratch.workspace().join(format!("{shell}.ran")).exists(),
-        )
+        (reply, scratch.exists(&format!("{shell}.ran")))
     };
     let (reply, has_run) = run("zap");
     reply.has("deny zap **");

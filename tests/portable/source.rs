@@ -109,3 +109,17 @@ fn ci_may_not_lack_what_it_installs() {
     // macOS has none.
     assert!(!ci_provides("setsid"));
 }
+
+/// `tests/sandbox/toolchain.rs` shows that this one row gives the cache, variables and launcher.
+#[test]
+fn a_toolchain_is_taught_in_one_file() {
+    let mut lines = code();
+    lines.retain(|line| line.text.to_lowercase().contains("composer"));
+    assert!(!lines.is_empty());
+    for Line { place, text, .. } in lines {
+        let is_its_file = place
+            .replace('\\', "/")
+            .starts_with("catalog/programs/languages.rs:");
+        assert!(is_its_file, "{place}: {text}");
+    }
+}

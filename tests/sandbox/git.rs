@@ -9,6 +9,7 @@ on_every_machine!(
     worktrees_submodules_and_clones_work,
     tracked_protected_files_follow_a_checkout,
     a_key_that_runs_code_is_not_set_quietly,
+    a_key_that_may_be_set_is_not_reported,
 );
 
 /// A repository with one commit in the workspace, and a bare one in `../outside/origin`.
@@ -142,4 +143,22 @@ fn a_key_that_runs_code_is_not_set_quietly(machine: &Machine) {
             reply.has_status(".git/config");
         }
     }
+}
+
+fn a_key_that_may_be_set_is_not_reported(machine: &Machine) {
+    let commands = [
+        "git config protocol.file.allow always",
+        "git config color.pager false",
+        "git config advice.ignoredHook false",
+    ];
+    let mut client = serve_repository(machine);
+    for command in commands {
+        client.run(command).exited(0).lacks(".git/config");
+    }
+    assert!(
+        machine
+            .scratch
+            .read(".git/config")
+            .contains("allow = always")
+    );
 }

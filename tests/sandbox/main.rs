@@ -37,3 +37,4 @@ mod machine;
 mod network;
 mod probe;
 mod processes;
+mod toolchain;

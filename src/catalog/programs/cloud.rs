@@ -1,4 +1,4 @@
-//! Containers, clusters and clouds.
+//! These rows describe containers, clusters and clouds.
 
 use crate::catalog::row::*;
 

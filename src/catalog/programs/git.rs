@@ -1,4 +1,4 @@
-//! Git and the clients of its hosts.
+//! These rows describe git and the clients of its hosts.
 
 use crate::catalog::row::*;
 
@@ -14,8 +14,8 @@ pub const ROWS: &[Program] = &[
             "reflog", "sparse-checkout", "maintenance", "subtree", "bundle"],
         has_dashed_programs: true,
         runs: &[
-            Runs { under: &[&["bisect"], &["run"]], operands: Operands::Command(0), ..Runs::NOTHING
-                },
+            Runs { under: &[&["bisect"], &["run"]], operands: Operands::Command(0),
+                ..Runs::NOTHING },
             Runs { under: &[&["submodule"], &["foreach"]], operands: Operands::Script(0),
                 ..Runs::NOTHING },
             Runs { under: &[&["rebase"]], scripts: &["-x", "--exec"], ..Runs::NOTHING },
@@ -69,7 +69,6 @@ pub const ROWS: &[Program] = &[
         has_unlisted_values: true,
         levels: 2,
         groups: &["deploy-key", "autolink"],
-        has_dashed_programs: true,
         data_subcommands: &["api", "view", "list", "diff", "status", "search"],
         footprint: &Footprint {
             secret_files: &["$XDG_CONFIG_HOME/gh/hosts.yml"],

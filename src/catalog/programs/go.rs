@@ -1,4 +1,4 @@
-//! Go.
+//! These rows describe Go.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! JavaScript.
+//! These rows describe JavaScript.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! The Java virtual machine and its build tools.
+//! These rows describe the Java virtual machine and its build tools.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! Languages that have only a few rows each.
+//! These rows describe languages that have only a few rows each.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! Programs whose job is to run another.
+//! These rows describe programs whose job is to run another.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! Programs that keep or use logins.
+//! These rows describe programs that keep or use logins.
 
 use crate::catalog::row::*;
 

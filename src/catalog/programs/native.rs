@@ -1,4 +1,4 @@
-//! Compilers, build tools and debuggers for native code.
+//! These rows describe compilers, build tools and debuggers for native code.
 
 use crate::catalog::row::*;
 

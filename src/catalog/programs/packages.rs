@@ -1,4 +1,4 @@
-//! Managers of system packages and of tool versions.
+//! These rows describe managers of system packages and of tool versions.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! Python.
+//! These rows describe Python.
 
 use crate::catalog::row::*;
 

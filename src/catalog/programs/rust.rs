@@ -1,4 +1,4 @@
-//! Rust.
+//! These rows describe Rust.
 
 use crate::catalog::row::*;
 

@@ -1,4 +1,4 @@
-//! Shells and their builtins.
+//! These rows describe shells and their builtins.
 
 use crate::catalog::row::*;
 

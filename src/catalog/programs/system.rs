@@ -1,4 +1,4 @@
-//! The utilities of a Unix system.
+//! These rows describe the utilities of a Unix system.
 
 use crate::catalog::row::*;
 

@@ -17,7 +17,7 @@ use crate::syntax::{self, List};
 
 const PART_CHARS: usize = 200;
 
-/// The shapes that are turned on.
+/// `Gates` holds the shapes that are turned on.
 #[derive(Clone, Debug, Default)]
 pub struct Gates(BTreeSet<Shape>);
 
@@ -34,13 +34,13 @@ impl Gates {
         }
     }
 
-    /// Each setting's key, and whether it is on.
+    /// Returns each setting's key, and whether it is on.
     pub fn settings(&self) -> impl Iterator<Item = (&'static str, bool)> {
         (SHAPES.iter()).map(|(shape, key, _)| (*key, self.0.contains(shape)))
     }
 
-    /// Denials for rejected shapes and asks for gated ones. `tree` is absent for a program with its
-    /// arguments, and for text that does not parse.
+    /// Returns denials for rejected shapes and asks for gated ones. `tree` is absent for a program
+    /// with its arguments, and for text that does not parse.
     pub fn findings(&self, proposal: &Proposal<'_>, tree: Option<&List>) -> Vec<Finding> {
         if self.0.is_empty() {
             return Vec::new();
@@ -77,7 +77,7 @@ impl Gates {
     }
 }
 
-/// What one command has, whichever settings are on.
+/// `Found` records what one command has, whichever settings are on.
 #[derive(Default)]
 struct Found {
     shapes: BTreeSet<Shape>,

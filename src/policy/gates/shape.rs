@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-/// A key of `[shell.gates]`: such a command asks, even if a rule allows it.
+/// A gate is a key of `[shell.gates]`. Such a command asks, even if a rule allows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(field_identifier, rename_all = "snake_case")]
 pub enum Gate {
@@ -16,7 +16,7 @@ pub enum Gate {
     HiddenPaths,
 }
 
-/// A key of `[shell.reject]`: such a command is denied.
+/// A rejection is a key of `[shell.reject]`. Such a command is denied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(field_identifier, rename_all = "snake_case")]
 pub enum Reject {
@@ -40,7 +40,7 @@ pub enum Shape {
 
 pub const REJECT_TABLE: &str = "shell.reject.";
 
-/// Each shape with its setting, and what is said of a command that has it.
+/// This lists each shape with its setting, and what is said of a command that has it.
 #[rustfmt::skip]
 pub const SHAPES: [(Shape, &str, &str); 18] = {
     use {Gate::*, Reject::*, Shape::*};

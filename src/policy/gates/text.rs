@@ -36,7 +36,7 @@ pub fn scan(text: &str, found: &mut Found) {
     }
 }
 
-/// The length of what starts `rest`, and whether it stands between two commands.
+/// Returns the length of what starts `rest`, and whether it stands between two commands.
 fn unquoted(rest: &[u8], found: &mut Found) -> (usize, bool) {
     let (shape, length) = match rest {
         [b'&', b'&', ..] | [b'|', b'|', ..] => (Gate::Chaining.into(), 2),

@@ -140,7 +140,7 @@ impl Walk<'_> {
     }
 }
 
-/// The word without its quotes, and with nothing expanded. `text` is what was parsed.
+/// Returns the word without its quotes, and with nothing expanded. `text` is what was parsed.
 pub fn spelling(word: &Word, text: &str) -> String {
     let pieces = word.parts.iter().map(|part| match part {
         Part::Text { text, .. } => Some(text.as_str()),

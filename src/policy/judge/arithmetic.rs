@@ -8,7 +8,7 @@ use super::substitutions::prints_numbers;
 use super::{Judge, built_in};
 use crate::syntax::{Part, Word};
 
-/// Stands for all positional parameters.
+/// This name stands for all positional parameters.
 pub const POSITIONAL: &str = "@";
 /// The shell fills these with text from the command.
 const FILLED_BY_SHELL: [&str; 8] = [
@@ -24,15 +24,15 @@ const FILLED_BY_SHELL: [&str; 8] = [
 
 #[derive(Default)]
 pub struct Flows {
-    /// Variables that were given text which could run code.
+    /// These variables were given text which could run code.
     risky: Vec<Rc<str>>,
-    /// For each variable, those whose value names or holds it.
+    /// For each variable, this lists those whose value names or holds it.
     feeds: HashMap<String, Vec<Rc<str>>>,
-    /// Each variable that is evaluated, with the first part that does so.
+    /// This holds each variable that is evaluated, with the first part that does so.
     evaluated: HashMap<String, String>,
 }
 
-/// What a word could bring into arithmetic.
+/// A `Content` is what a word could bring into arithmetic.
 #[derive(Default)]
 struct Content {
     is_risky: bool,
@@ -81,7 +81,7 @@ impl Flows {
         self.assign(name, content);
     }
 
-    /// Without `text`, it could be anything.
+    /// Without `text`, the value could be anything.
     pub fn assign_text(&mut self, name: &str, text: Option<&str>) {
         let mut content = Content::default();
         content.add_text(text.unwrap_or("$"));
@@ -113,7 +113,7 @@ impl Judge<'_> {
         self.evaluate(content, part);
     }
 
-    /// A subscript as it is written, which the shell expands first.
+    /// Evaluates a subscript as it is written, which the shell expands first.
     pub(super) fn evaluate_subscript(&mut self, subscript: &str, part: &str) {
         // Expanding `$i` is no worse than naming `i`.
         self.evaluate_text(&subscript.replace("$(", "`").replace('$', " "), part);

@@ -28,7 +28,7 @@ macro_rules! rules {
             meaning: $meaning,
         };)*
 
-        /// Each built-in rule's decision, name and meaning.
+        /// Returns each built-in rule's decision, name and meaning.
         pub fn built_in_rules() -> Vec<(Decision, &'static str, &'static str)> {
             vec![$((Decision::$decision, $name, $meaning)),*]
         }
@@ -36,7 +36,7 @@ macro_rules! rules {
 }
 
 rules! {
-    // What is never meant. No rule overrides these.
+    // These commands are never meant, and no rule overrides their denial.
     DELETE_ROOT: Deny "delete-root" "deletes / or the home directory recursively",
     FORMAT_DISK: Deny "format-disk" "formats or wipes a disk, as mkfs does",
     WRITE_DEVICE: Deny "write-device" "writes onto a device, with dd, cp, tee, shred or a redirect",
@@ -48,7 +48,7 @@ rules! {
     TOO_DEEP: Deny "too-deep" "is nested more than 64 deep. Split it into several commands",
     NUL: Deny "nul-byte" "holds a NUL byte, which no program can be given. Write it as an escape",
 
-    // What cannot be undone. An allow rule overrides these.
+    // These commands cannot be undone. An allow rule overrides the question.
     SUDO: Ask "sudo" "runs as another user, as sudo does",
     RUN_DOWNLOAD: Ask "run-download" "runs a download as code",
     FORCE_PUSH: Ask "force-push" "is a force push, or deletes from a remote",
@@ -57,7 +57,7 @@ rules! {
     DELETE_WORKSPACE: Ask "delete-workspace" "deletes the workspace, a .git directory or a system directory",
     DELETE_UNSET: Ask "delete-unset" "has an unset variable, so it would delete /, the home directory or the workspace",
 
-    // What no rule can be checked against.
+    // No rule can be checked against these commands.
     UNPARSED: Ask "unparsed" "does not parse",
     UNKNOWN_PROGRAM: Ask "unknown-program" "runs a program whose name is known only at run time. Write the name out",
     UNSEEN_SCRIPT: Ask "unseen-script" "gives a shell text that is known only at run time. Write the commands out",
@@ -65,11 +65,11 @@ rules! {
     OTHER_DIALECT: Ask "other-dialect" "has a form that this shell reads differently from bash, and may run as code",
     CREDENTIAL: Ask "credential" "names a variable that is withheld as a credential",
 
-    // What leaves the sandbox. Only a remembered grant overrides these.
+    // These commands leave the sandbox. Only a remembered grant overrides the question.
     WRITE_OUTSIDE: Ask "write-outside" "writes outside the workspace",
     GRANT: Ask "grant" "needs more than the sandbox allows",
 
-    // What the `open` tool asks about. No rule overrides these.
+    // The `open` tool asks about these, and no rule overrides the question.
     OPEN_RUNS: Ask "open-runs" "is opened outside the sandbox, and is not plainly a document, so it could be run",
     OPEN_UNCONFINED: Ask "open-unconfined" "is opened outside the sandbox, though the sandbox is required or the network limited",
 

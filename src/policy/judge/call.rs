@@ -6,13 +6,13 @@ use super::value::Value;
 use super::{Judge, hazards};
 use crate::catalog::{self, GitKey, Names, Program, Role};
 
-/// Global options that name the directory to work in.
+/// These global options name the directory to work in.
 #[rustfmt::skip]
 const DIRECTORY_OPTIONS: Names = &[
     "-C", "--git-dir", "--work-tree", "--directory", "--project", "--prefix", "--cwd", "--dir",
     "--manifest-path",
 ];
-/// Global options that can make a program run anything.
+/// These global options can make a program run anything.
 #[rustfmt::skip]
 const CONFIGURING_OPTIONS: Names = &[
     "--config", "--config-env", "--config-file", "--userconfig", "--exec-path", "--file", "-f",
@@ -20,19 +20,19 @@ const CONFIGURING_OPTIONS: Names = &[
 
 #[derive(Clone, Copy)]
 pub struct ProgramCall<'a> {
-    /// The program, then its arguments.
+    /// The program comes first, then its arguments.
     pub values: &'a [Value],
     pub part: &'a str,
-    /// Another program starts it, so it is no shell function.
+    /// Another program starts this one, so it is no shell function.
     pub is_launched: bool,
 }
 
-/// A call whose program is known.
+/// A `KnownCall` is a call whose program is known.
 pub struct KnownCall<'a> {
     pub name: &'a str,
     pub program: &'static Program,
     pub arguments: &'a [Value],
-    /// The arguments from the subcommand on, without global options.
+    /// These are the arguments from the subcommand on, without global options.
     pub plain: &'a [Value],
     pub part: &'a str,
 }
@@ -50,15 +50,15 @@ impl KnownCall<'_> {
     }
 }
 
-/// What looking into a call showed.
+/// An `Insight` is what looking into a call showed.
 #[derive(Default)]
 pub struct Insight {
-    /// It does nothing but run what was judged in its place.
+    /// The call does nothing but run what was judged in its place.
     pub is_transparent: bool,
     pub built_in: Option<&'static BuiltIn>,
-    /// Its global options could change what its subcommand does.
+    /// The call's global options could change what its subcommand does.
     pub has_doubtful_options: bool,
-    /// It is plainly read-only. Looked at only where that decides.
+    /// The call is plainly read-only. This is worked out only where it decides.
     pub only_reads: bool,
 }
 
@@ -147,7 +147,7 @@ impl Judge<'_> {
         self.rule_on(&named, &insight, false);
     }
 
-    /// True if an allow rule for the subcommand should not vouch for them.
+    /// Returns true if an allow rule for the subcommand should not vouch for them.
     fn check_global_options(&mut self, named: &KnownCall<'_>, options: &Options<'_>) -> bool {
         let mut is_doubtful = options.is_uncertain || options.has(CONFIGURING_OPTIONS);
         if !self.policy.rules.is_empty() {
@@ -179,7 +179,7 @@ impl Judge<'_> {
         is_doubtful
     }
 
-    /// Something will run that we cannot read.
+    /// Flags something that will run and that we cannot read.
     pub(super) fn unseen(&mut self, rule: &BuiltIn, part: &str) {
         self.flag(
             if self.has_download_in_words {

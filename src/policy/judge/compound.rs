@@ -60,7 +60,7 @@ impl Judge<'_> {
             self.flag(&built_in::FORK_BOMB, part);
         }
         self.functions.entry(name.to_owned()).or_insert(false);
-        // Its caller decides what it reads.
+        // A function's caller decides what it reads.
         self.repeated(|judge| judge.fed_by_pipe(|judge| judge.command(body, text)));
     }
 
@@ -75,7 +75,7 @@ impl Judge<'_> {
                 self.scope.flows.assign_text(name, None);
             }
         }
-        // Of the values that it takes, the one to raise an alarm on.
+        // Of the variable's values, this is the one to raise an alarm on.
         let values = words
             .unwrap_or_default()
             .iter()
@@ -120,7 +120,7 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a function calls itself twice over, in a pipeline or in the background.
+/// Tells whether a function calls itself twice over, in a pipeline or in the background.
 fn forks_itself(name: &str, body: &Command) -> bool {
     let (Form::Group(list) | Form::Subshell(list)) = &body.form else {
         return false;

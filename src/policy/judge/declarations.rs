@@ -116,7 +116,7 @@ impl Judge<'_> {
             .map(|(target, _)| target)
             .or(value.text())
         else {
-            // As in `export $(cat .env)`: any variable may have changed.
+            // After a command such as `export $(cat .env)`, any variable may have changed.
             self.is_tampered = true;
             self.scope.start_era();
             if value.start().contains('[') {

@@ -15,9 +15,9 @@ const SYSTEM_DIRECTORIES: Names = &[
     "/usr", "/usr/bin", "/usr/lib", "/var", "/var/lib", "/Users", "/System", "/Applications",
     "/Library", "/private", "/private/etc", "/private/var",
 ];
-/// Globs that leave nothing, or nothing visible, in a directory.
+/// These globs leave nothing, or nothing visible, in a directory.
 const EVERYTHING: Names = &["*", "**", ".*", ".[!.]*", ".[^.]*", ".??*", "?*"];
-/// Words of a `find` expression that narrow nothing down.
+/// These words of a `find` expression narrow nothing down.
 #[rustfmt::skip]
 const UNSELECTIVE: Names = &[
     "-delete", "-depth", "-mindepth", "-maxdepth", "-xdev", "-mount", "-print", "-type", "-print0",
@@ -89,7 +89,7 @@ impl Judge<'_> {
         if name == Some(".git") {
             return Some(&built_in::DELETE_WORKSPACE);
         }
-        // No more than `rm *` does.
+        // This deletes no more than `rm *` does.
         let is_shallow = value_of("-maxdepth") == Some("1") && value_of("-type") == Some("f");
         (!is_shallow || rule.name != built_in::DELETE_WORKSPACE.name).then_some(rule)
     }
@@ -178,7 +178,7 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a pattern, whose only wildcard is `*`, matches the last name of a path.
+/// Tells whether a pattern, whose only wildcard is `*`, matches the last name of a path.
 fn glob_takes(pattern: &str, path: &Path) -> bool {
     let name = super::base_name(path);
     let mut pieces = pattern.split('*');

@@ -10,7 +10,7 @@ pub enum Dialect {
     Zsh,
     /// Only plain words mean the same as in bash.
     Foreign,
-    /// PowerShell or cmd, where not even those do.
+    /// In PowerShell and cmd, not even plain words mean the same as in bash.
     Windows,
 }
 
@@ -67,7 +67,7 @@ impl Dialect {
             }
     }
 
-    /// zsh's `=cmd`, glob qualifiers and `${(e)…}`.
+    /// Looks for zsh's `=cmd`, glob qualifiers and `${(e)…}`.
     pub fn misreads_word(self, word: &Word) -> bool {
         let is_special = |(index, part): (usize, &Part)| match part {
             Part::Text {

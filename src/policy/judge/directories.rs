@@ -12,9 +12,9 @@ const LONGEST_DIRECTORY: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct Directories {
-    /// Real paths.
+    /// These are real paths.
     pub known: Vec<PathBuf>,
-    /// It may also be somewhere else.
+    /// The shell may also be somewhere else.
     pub is_open: bool,
 }
 
@@ -61,7 +61,7 @@ impl Directories {
         }
     }
 
-    /// Everywhere that `path` may lead.
+    /// Returns everywhere that `path` may lead.
     pub fn resolve(&self, path: &str) -> Self {
         if Path::new(path).has_root() {
             return Self::at(&paths::resolve(Path::new(""), path));
@@ -79,7 +79,7 @@ impl Directories {
 }
 
 impl Judge<'_> {
-    /// Everywhere that an argument may lead.
+    /// Returns everywhere that an argument may lead.
     pub(super) fn destinations(&self, value: &Value) -> Directories {
         let mut places = value
             .likely()

@@ -8,7 +8,7 @@ use super::value::{MOST_WORDS, Value};
 use crate::catalog::{Hazard, Names, Role};
 use crate::policy::paths;
 
-/// Subcommands of ours that run nothing and change no permission.
+/// These subcommands of ours run nothing and change no permission.
 #[rustfmt::skip]
 const OWN_READ_ONLY: Names = &[
     "ps", "logs", "kill", "expand", "check", "policy", "audit", "stats", "doctor", "compress",
@@ -76,7 +76,7 @@ fn overwrite(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltI
         .then_some(&built_in::WRITE_DEVICE)
 }
 
-/// The arguments, with each variable's likely words in its place.
+/// Returns the arguments, with each variable's likely words in its place.
 fn likely_words(arguments: &[Value]) -> Vec<Value> {
     let words = |value: &Value| match value.likely() {
         Some(text) if value.splits() => text

@@ -7,7 +7,7 @@ use super::{Judge, built_in};
 use crate::catalog::{self, Inner, Launch, Role};
 use crate::policy::{Argument, Decision};
 
-/// What a word costs to judge, besides its text.
+/// Judging a word costs this much, besides its text.
 const WORD_BYTES: usize = 16;
 
 impl Judge<'_> {
@@ -38,7 +38,7 @@ impl Judge<'_> {
             && self.default_action() == Decision::Allow
     }
 
-    /// True if there was a command.
+    /// Returns true if there was a command.
     fn launch(&mut self, values: &[Value], part: &str) -> bool {
         // Each launcher of a chain reads, and may copy, all the words after it.
         let bytes = values
@@ -212,7 +212,7 @@ impl Judge<'_> {
         }
     }
 
-    /// The arguments, with each that holds `placeholder` made unknown.
+    /// Returns the arguments, with each that holds `placeholder` made unknown.
     fn substitute(&self, values: &[Value], placeholder: &str) -> Vec<Value> {
         let replace = |value: &Value| {
             let Some(script) = value.script().filter(|text| text.contains(placeholder)) else {

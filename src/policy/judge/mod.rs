@@ -63,10 +63,10 @@ use crate::os::{Family, RealPath};
 use crate::syntax::{self, List};
 
 const MAX_COMMAND_BYTES: usize = 1 << 20;
-/// How much text is read in all, scripts within scripts included.
+/// At most this much text is read in all, scripts within scripts included.
 const MAX_JUDGED_BYTES: usize = 4 * MAX_COMMAND_BYTES;
 const PART_BYTES: usize = 300;
-/// For each decision. More would change nothing, and nobody would read them.
+/// Each decision keeps this many findings. More would change nothing, and nobody would read them.
 const MOST_FINDINGS: usize = 200;
 
 struct Judge<'a> {
@@ -78,18 +78,18 @@ struct Judge<'a> {
     survey: needs::Survey,
     directories: Directories,
     stdin: Stdin,
-    /// The paths that the command before this one in a pipeline likely prints.
+    /// These are the paths that the command before this one in a pipeline likely prints.
     piped_paths: Option<String>,
     dialect: Dialect,
-    /// Each function's name, and whether it is certainly defined from here on.
+    /// This holds each function's name, and whether it is certainly defined from here on.
     functions: HashMap<String, bool>,
-    /// How many downloading commands have been met.
+    /// This counts how many downloading commands have been met.
     downloads: usize,
-    /// The call being judged has one of them inside its words.
+    /// The call being judged has a downloading command inside its words.
     has_download_in_words: bool,
-    /// How many lists and launchers enclose this point.
+    /// This counts how many lists and launchers enclose this point.
     depth: usize,
-    /// How many loops and functions do: there, later text can run earlier.
+    /// This counts the enclosing loops and functions, in which later text can run earlier.
     repeats: usize,
     bytes_left: usize,
     /// Something has changed what a program's name stands for, so no allow rule vouches for it.

@@ -90,7 +90,7 @@ impl Judge<'_> {
             .all(are_public)
     }
 
-    /// A glob within one directory, none of whose entries leads anywhere private.
+    /// Recognises a glob within one directory, none of whose entries leads anywhere private.
     fn is_public_glob(&self, value: &Value) -> bool {
         let (start, Some(whole)) = (value.start(), value.likely()) else {
             return false;
@@ -138,7 +138,7 @@ impl Judge<'_> {
     }
 }
 
-/// A sed script of addresses and `p`, such as `10,20p` or `/start/,/end/p`.
+/// Recognises a sed script of addresses and `p`, such as `10,20p` or `/start/,/end/p`.
 fn only_prints(script: &str) -> bool {
     let mut outside_patterns = script.split('/').step_by(2);
     !script.contains(['\\', '[', '\n'])

@@ -9,13 +9,13 @@ use super::{Judge, built_in};
 use crate::policy::{Change, Decision, Proposal, paths};
 use crate::syntax::{Operator, Redirect};
 
-/// What a command finds on its standard input.
+/// `Stdin` is what a command finds on its standard input.
 #[derive(Clone)]
 pub enum Stdin {
     Nothing,
     Text(Rc<str>),
     File,
-    /// Text that we do not see.
+    /// The input is text that we do not see.
     Pipe {
         is_download: bool,
     },
@@ -32,7 +32,7 @@ impl Stdin {
 }
 
 impl Judge<'_> {
-    /// Gives the standard input that they set, if they do.
+    /// Gives the standard input that the redirects set, if they do.
     pub(super) fn redirects(&mut self, redirects: &[Redirect], text: &str) -> Option<Stdin> {
         let mut stdin = None;
         for redirect in redirects {
@@ -164,7 +164,7 @@ impl Judge<'_> {
     }
 }
 
-/// Whether reading it gives what some process writes, rather than a file.
+/// Tells whether reading the path gives what some process writes, rather than a file.
 pub fn is_stream(value: &Value) -> bool {
     let is_descriptor = |path: &str| {
         path != "/dev/null"

@@ -114,7 +114,7 @@ impl Judge<'_> {
         self.policy.settings.default_in(self.proposal.sandbox)
     }
 
-    /// The default is to ask only because no sandbox works.
+    /// Tells whether the default is to ask only because no sandbox works.
     pub(super) fn is_unguarded(&self) -> bool {
         self.policy.settings.default_action.is_none() && self.default_action() == Decision::Ask
     }
@@ -237,7 +237,8 @@ fn is_blocked(entry: &str, named: &KnownCall<'_>) -> bool {
     !program.is_empty() && is_program && words.all(is_present)
 }
 
-/// The subcommand with any arguments where that is safe, else exactly this call.
+/// Suggests a rule for the subcommand with any arguments where that is safe, and else for exactly
+/// this call.
 pub(super) fn suggest(named: &KnownCall<'_>, insight: &Insight) -> Option<String> {
     let values = if insight.has_doubtful_options {
         named.arguments

@@ -6,9 +6,9 @@ use super::arithmetic::Flows;
 
 #[derive(Default)]
 pub struct Scope {
-    /// Each with the era in which it was assigned.
+    /// Each variable is kept with the era in which it was assigned.
     assigned: HashMap<String, (Guess, usize)>,
-    /// Assignments that have certainly run, if this point is reached.
+    /// These assignments have certainly run, if this point is reached.
     settled: Vec<String>,
     /// A new shell or a sourced file starts an era, in which older assignments may not hold.
     pub era: usize,
@@ -17,14 +17,14 @@ pub struct Scope {
     pub has_indirection: bool,
     /// Something may have set `$1`, which a command starts without.
     pub has_arguments: bool,
-    /// How many scripts enclose this point.
+    /// This counts how many scripts enclose this point.
     pub scripts: usize,
     pub flows: Flows,
-    /// Their subscripts are text, not arithmetic.
+    /// These arrays' subscripts are text, not arithmetic.
     pub associative: HashSet<String>,
-    /// Withheld variables that the command names, and so gets.
+    /// The command names these withheld variables, and so gets them.
     pub passed_on: BTreeMap<String, String>,
-    /// The call's own variables, expanded.
+    /// These are the call's own variables, expanded.
     pub given: BTreeMap<String, String>,
 }
 
@@ -73,13 +73,13 @@ impl Scope {
     }
 }
 
-/// A variable's likely value.
+/// A `Guess` is a variable's likely value.
 #[derive(Clone, Default)]
 pub struct Guess {
     pub text: Option<String>,
     pub is_unset: bool,
     pub is_sure: bool,
-    /// Whatever it is, it is one plain word, such as a process id or what `mktemp` printed.
+    /// Whatever the value is, it is one plain word, such as a process id or what `mktemp` printed.
     pub is_plain_word: bool,
 }
 
@@ -93,7 +93,7 @@ impl Guess {
     }
 }
 
-/// Whether it holds nothing that a shell would split or act on.
+/// Tells whether the text holds nothing that a shell would split or act on.
 pub fn is_plain(text: &str) -> bool {
     text.chars()
         .all(|c| c.is_alphanumeric() || "/._-+:,@".contains(c))

@@ -47,7 +47,7 @@ impl Judge<'_> {
         None
     }
 
-    /// With `is_same_shell`, a `cd` in it lasts.
+    /// With `is_same_shell`, a `cd` in the text lasts.
     pub(super) fn inner_script(&mut self, text: &str, dialect: Dialect, is_same_shell: bool) {
         let outer = std::mem::replace(&mut self.dialect, dialect);
         if is_same_shell {
@@ -64,7 +64,7 @@ impl Judge<'_> {
         self.dialect = outer;
     }
 
-    /// Text that some program gives to `sh -c`. Always true, since there was a command.
+    /// Judges text that some program gives to `sh -c`. Returns true, since there was a command.
     pub(super) fn script_argument(&mut self, script: &Value, part: &str) -> bool {
         self.joined_script(std::slice::from_ref(script), part, false)
     }
@@ -277,7 +277,8 @@ impl Judge<'_> {
     }
 }
 
-/// The arguments after these leading words. To `eval` and `trap`, any other `-…` is shell text.
+/// Returns the arguments after these leading words. To `eval` and `trap`, any other `-…` is shell
+/// text.
 fn after<'v>(arguments: &'v [Value], options: Names) -> &'v [Value] {
     let is_option = |value: &&Value| value.text().is_some_and(|text| options.contains(&text));
     &arguments[arguments.iter().take_while(is_option).count()..]

@@ -2,7 +2,8 @@
 
 use std::str::Chars;
 
-/// The text of each `e` command. An empty one, as for `s///e`, runs the line that sed has read.
+/// Returns the text of each `e` command. An empty one, as for `s///e`, runs the line that sed has
+/// read.
 pub fn commands(script: &str) -> Vec<String> {
     let (mut rest, mut found) = (script.chars(), Vec::new());
     while let Some(next) = rest.next() {
@@ -42,7 +43,7 @@ fn take_while<'t>(rest: &mut Chars<'t>, holds: impl Fn(char) -> bool) -> &'t str
     &all[..all.len() - after.len()]
 }
 
-/// The rest of the line, and of the next after a backslash.
+/// Returns the rest of the line, and of the next after a backslash.
 fn text(rest: &mut Chars<'_>) -> String {
     let mut text = String::new();
     while let Some(next) = rest.next().filter(|&next| next != '\n') {

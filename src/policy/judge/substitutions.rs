@@ -9,7 +9,7 @@ use crate::catalog::{self, Names, Role};
 use crate::syntax::{Command, Form, List, Part, Pipeline, Word};
 
 impl Judge<'_> {
-    /// The path that it likely prints.
+    /// Returns the path that the list likely prints.
     pub(super) fn guess_output(&self, list: &List) -> Option<String> {
         self.guess_printed(only_command(list)?)
     }
@@ -45,7 +45,7 @@ impl Judge<'_> {
         Some(path).filter(|path| !path.is_empty())
     }
 
-    /// Only where nothing in the command can have given the tool's name another meaning.
+    /// This holds only where nothing in the command can have given the tool's name another meaning.
     pub(super) fn prints_set_up(&self, word: &Word) -> bool {
         let is_empty = |part: &&Part| matches!(part, Part::Text { text, .. } if text.is_empty());
         let mut parts = word.parts.iter().filter(|part| !is_empty(part));
@@ -77,7 +77,7 @@ pub fn makes_temporary_name(list: &List) -> bool {
         .is_some_and(|words| is_named(words, &["mktemp"]) && words.iter().all(is_plain))
 }
 
-/// Whether all that it prints comes from counting.
+/// Tells whether all that the list prints comes from counting.
 pub fn prints_numbers(list: &List) -> bool {
     let ends_in_counting = |pipeline: &Pipeline| {
         let mut commands = pipeline.commands.iter().rev().map(words_of);
@@ -115,7 +115,7 @@ fn is_among(word: &Word, texts: Names) -> bool {
     word.literal().is_some_and(|text| texts.contains(&&*text))
 }
 
-/// Whether it prints nothing but pieces of its input.
+/// Tells whether the command prints nothing but pieces of its input.
 fn only_trims(words: &[Word]) -> bool {
     let Some(texts) = words.iter().map(Word::literal).collect::<Option<Vec<_>>>() else {
         return false;

@@ -3,27 +3,28 @@
 use crate::policy::Argument;
 
 pub const LONGEST_GUESS: usize = 1024;
-/// How many words of one variable's likely value are looked at.
+/// Only this many words of one variable's likely value are looked at.
 pub const MOST_WORDS: usize = 8;
-/// Stands for an unknown word in a template.
+/// This stands for an unknown word in a template.
 pub const UNKNOWN_WORD: &str = "${OARLOCK_JOB}";
 
 #[derive(Clone, Debug)]
 pub struct Value {
     pub argument: Argument,
-    /// For an unknown argument, its likely text, with any glob left as written.
+    /// For an unknown argument, this is its likely text, with any glob left as written.
     guess: Option<String>,
-    /// If it splits, the text that its first word starts with.
+    /// If the argument splits, its first word starts with this text.
     lead: Option<String>,
-    /// As shell text, if all that is unknown in it is plain words such as a temporary file's name.
+    /// This is the argument as shell text, if all that is unknown in it is plain words such as a
+    /// temporary file's name.
     pub template: Option<String>,
     /// The guess rests on a variable being unset.
     pub has_unset: bool,
     pub has_glob: bool,
     pub is_one_word: bool,
-    /// The name of a pipe from `<(…)`.
+    /// The argument is the name of a pipe from `<(…)`.
     pub is_pipe: bool,
-    /// What a tool prints to set itself up, as in `$(ssh-agent -s)`.
+    /// The argument is what a tool prints to set itself up, as in `$(ssh-agent -s)`.
     pub is_set_up: bool,
 }
 
@@ -32,7 +33,7 @@ impl Value {
         Self::of(Argument::known(text))
     }
 
-    /// Any number of any words.
+    /// Stands for any number of any words.
     pub fn anything() -> Self {
         Self::of(Argument::Many {
             prefix: String::new(),
@@ -40,7 +41,7 @@ impl Value {
         })
     }
 
-    /// One word, perhaps this one.
+    /// Stands for one word, perhaps this one.
     pub fn guessed(guess: Option<String>) -> Self {
         Self {
             guess,
@@ -51,7 +52,7 @@ impl Value {
         }
     }
 
-    /// Any number of words, perhaps those that this text splits and globs into.
+    /// Stands for any number of words, perhaps those that this text splits and globs into.
     pub fn guessed_words(guess: &str) -> Self {
         Self {
             guess: Some(guess.to_owned()),
@@ -78,22 +79,22 @@ impl Value {
         self.argument.text()
     }
 
-    /// It holds an unquoted expansion.
+    /// Tells whether the argument holds an unquoted expansion.
     pub fn splits(&self) -> bool {
         self.lead.is_some()
     }
 
-    /// As text for a shell, if we can read it.
+    /// Returns the argument as text for a shell, if we can read it.
     pub fn script(&self) -> Option<&str> {
         self.text().or(self.template.as_deref())
     }
 
-    /// Good enough to raise an alarm on, never to allow.
+    /// Returns the likely text, which is good enough to raise an alarm on, but never to allow.
     pub fn likely(&self) -> Option<&str> {
         self.text().or(self.guess.as_deref())
     }
 
-    /// The text that it certainly starts with.
+    /// Returns the text that the argument certainly starts with.
     pub fn start(&self) -> &str {
         match &self.argument {
             _ if self.splits() => self.lead.as_deref().unwrap_or_default(),
@@ -102,7 +103,7 @@ impl Value {
         }
     }
 
-    /// The rest, after this many bytes of its start.
+    /// Returns the rest, after this many bytes of its start.
     pub fn after(&self, bytes: usize) -> Self {
         let mut rest = Self {
             template: None,
@@ -117,7 +118,7 @@ impl Value {
         rest
     }
 
-    /// The base name of the program that it names.
+    /// Returns the base name of the program that the argument names.
     pub fn program(&self) -> Option<&str> {
         match &self.argument {
             Argument::Known { text, .. } => text.rsplit('/').next(),
@@ -128,11 +129,11 @@ impl Value {
     }
 }
 
-/// A value in the making.
+/// A `Builder` is a value in the making.
 #[derive(Default)]
 pub struct Builder {
     prefix: String,
-    /// Present once something unknown has been met.
+    /// The suffix is present once something unknown has been met.
     suffix: Option<String>,
     guess: String,
     guessed_bytes: usize,

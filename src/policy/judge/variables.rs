@@ -38,7 +38,7 @@ const SET_BY_SHELL: Names = &[
 ];
 /// The shell evaluates what is assigned to these as arithmetic.
 const INTEGERS: Names = &["RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS"];
-/// zsh's tables of what a name runs.
+/// These are zsh's tables of what a name runs.
 const ZSH_TABLES: Names = &["functions", "commands", "aliases", "galiases", "saliases"];
 
 impl Judge<'_> {
@@ -155,7 +155,7 @@ impl Judge<'_> {
         expanded
     }
 
-    /// The command reads this variable.
+    /// Notes that the command reads this variable.
     pub(super) fn name_variable(&mut self, name: &str) {
         if self.scope.is_assigned(name)
             || self.scope.passed_on.contains_key(name)
@@ -256,7 +256,7 @@ impl Judge<'_> {
                 .any(|prefix| name.starts_with(prefix));
     }
 
-    /// A pager, editor or the like, which some program may run.
+    /// Judges a pager, editor or the like, which some program may run.
     pub(super) fn command_setting(&mut self, value: &Value) {
         if matches!(value.text(), Some("" | "cat" | "true" | ":")) {
             return;

@@ -15,7 +15,7 @@ pub fn written<'t>(text: &'t str, span: &Span) -> &'t str {
 
 impl Judge<'_> {
     pub(super) fn list(&mut self, list: &List, text: &str) {
-        // Where the shell is if a chain of `&&` and `||` stops early.
+        // The shell is in these directories if a chain of `&&` and `||` stops early.
         let mut stopped_in = Directories::default();
         let mut is_conditional = false;
         let mut follows_or = false;
@@ -94,14 +94,14 @@ impl Judge<'_> {
         self.directories = outer;
     }
 
-    /// Its assignments cannot be relied on afterwards.
+    /// Judges something whose assignments cannot be relied on afterwards.
     fn perhaps(&mut self, judge: impl FnOnce(&mut Self)) {
         let mark = self.scope.mark();
         judge(self);
         self.scope.doubt_since(mark);
     }
 
-    /// A list that may not run.
+    /// Judges a list that may not run.
     pub(super) fn branch(&mut self, list: &List, text: &str) {
         let before = self.directories.clone();
         self.perhaps(|judge| judge.nested(text, |judge| judge.list(list, text)));

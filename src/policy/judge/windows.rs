@@ -27,7 +27,7 @@ impl Judge<'_> {
         self.policy.settings.family == Family::Windows && LOADERS.contains(&name)
     }
 
-    /// Their options have many spellings, so no call of either is vouched for.
+    /// The options of PowerShell and cmd have many spellings, so no call of either is vouched for.
     pub(super) fn look_for_windows_script(&mut self, named: &KnownCall<'_>) {
         let family = self.policy.settings.family;
         if family != Family::Windows || Dialect::of(named.name, family) != Dialect::Windows {

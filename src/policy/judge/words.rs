@@ -11,7 +11,7 @@ const MOST_BRACE_WORDS: usize = 256;
 const LONGEST_BRACE_WORD: usize = 1024;
 
 impl Judge<'_> {
-    /// The arguments that a word becomes.
+    /// Adds the arguments that a word becomes.
     pub(super) fn expand(&mut self, word: &Word, values: &mut Vec<Value>) {
         if !word.has_braces() {
             return values.push(self.value(word, true));
@@ -35,7 +35,7 @@ impl Judge<'_> {
         }
     }
 
-    /// `is_argument` where the shell also splits and globs it.
+    /// `is_argument` is true where the shell also splits and globs it.
     pub(super) fn value(&self, word: &Word, is_argument: bool) -> Value {
         let mut value = Builder::default();
         let has_bracket_end = word
@@ -93,8 +93,8 @@ impl Judge<'_> {
         value
     }
 
-    /// The program that `$name` stands for, if this command certainly assigned it one or gives a
-    /// default.
+    /// Returns the program that `$name` stands for, if this command certainly assigned it one or
+    /// gives a default.
     pub(super) fn assigned_program(&self, word: &Word) -> Option<Value> {
         let [Part::Parameter { parameter, .. }] = &word.parts[..] else {
             return None;

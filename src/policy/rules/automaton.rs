@@ -15,20 +15,20 @@ use crate::policy::Argument;
 /// From this many regexes in one state on, one pass for all of them is quicker.
 const MANY_REGEXES: usize = 8;
 
-/// How a pattern is compared with an argument.
+/// A `Reading` is how a pattern is compared with an argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
     /// A regex sees only a path's real form, so `src/../..` cannot pass for `/src\/.*/`.
     Narrow,
     /// A path matches as written, or in its real form.
     Broad,
-    /// As `Broad`, and an unknown argument is whatever would match.
+    /// This reads as `Broad` does, and an unknown argument is whatever would match.
     Possible,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Automaton {
-    /// The first is the start.
+    /// The first state is the start.
     states: Vec<State>,
 }
 
@@ -39,10 +39,10 @@ struct State {
     regex_set: OnceLock<Option<RegexSet>>,
     one: Option<usize>,
     optional: Option<usize>,
-    /// Reached without an argument, and `repeats`.
+    /// This state is reached without an argument, and `repeats`.
     any: Option<usize>,
     repeats: bool,
-    /// The last rule that ends here.
+    /// This is the last rule that ends here.
     rule: Option<usize>,
 }
 
@@ -104,7 +104,7 @@ impl Automaton {
         to
     }
 
-    /// The order of the last rule whose patterns take all the arguments.
+    /// Returns the order of the last rule whose patterns take all the arguments.
     pub fn last_match(&self, arguments: &[Argument], reading: Reading) -> Option<usize> {
         if self.states.is_empty() {
             return None;
@@ -118,7 +118,7 @@ impl Automaton {
         let mut before = Vec::new();
         for argument in arguments {
             if reading == Reading::Possible && matches!(argument, Argument::Many { .. }) {
-                // It may be no argument or several, so states stay, and new ones step again.
+                // The word may be no argument or several, so states stay, and new ones step again.
                 let mut next = 0;
                 while let Some(&at) = reached.list.get(next) {
                     self.states[at].step(argument, reading, &mut reached);
@@ -215,7 +215,7 @@ impl State {
     }
 }
 
-/// A set of states, which also holds all that they reach without an argument.
+/// `Reached` is a set of states, which also holds all that they reach without an argument.
 struct Reached<'a> {
     states: &'a [State],
     list: Vec<usize>,

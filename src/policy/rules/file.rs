@@ -7,21 +7,21 @@ use super::tokens::{self, Token};
 use super::{Rule, base_name};
 use crate::policy::Decision;
 
-/// How much of a user's text a message quotes.
+/// A message quotes this much of a user's text.
 const QUOTED_CHARS: usize = 80;
 
 #[derive(Clone, Debug, Default)]
 pub struct PolicyFile {
     pub rules: Vec<Rule>,
     pub tests: Vec<Test>,
-    /// The line of the last rule, or 0.
+    /// This is the line of the last rule, or 0.
     pub last_rule_line: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct Test {
     pub line: usize,
-    /// Nothing for `default`: no rule of the file decides.
+    /// This is `None` for `default`, which means that no rule of the file decides.
     pub expected: Option<Decision>,
     pub command: String,
 }
@@ -29,7 +29,7 @@ pub struct Test {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{line}: {problem}")]
 pub struct Mistake {
-    /// Counted from 1.
+    /// Lines are counted from 1.
     pub line: usize,
     pub problem: Problem,
 }

@@ -3,7 +3,7 @@
 mod automaton;
 mod file;
 mod pattern;
-// It needs the whole judge, which the fuzzer does not build.
+// This module needs the whole judge, which the fuzzer does not build.
 #[cfg(not(fuzzing))]
 mod testing;
 #[cfg(test)]
@@ -22,18 +22,18 @@ use super::{Argument, Decision};
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub decision: Decision,
-    /// As written, without its comment.
+    /// The rule is kept as written, without its comment.
     pub text: String,
-    /// `FILE:LINE`.
+    /// This is the rule's `FILE:LINE`.
     pub place: String,
-    /// Among all active rules; a later one wins.
+    /// This is the rule's position among all active rules. A later one wins.
     pub order: usize,
-    /// A base name.
+    /// The program is a base name.
     program: String,
     patterns: Vec<Pattern>,
 }
 
-/// The active rules of every policy, in order.
+/// `Rules` holds the active rules of every policy, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     all: Vec<Rule>,
@@ -49,9 +49,9 @@ struct ProgramRules {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Matches<'a> {
-    /// The last rule that matches, whatever the unknown arguments turn out to be.
+    /// This is the last rule that matches, whatever the unknown arguments turn out to be.
     pub certain: Option<&'a Rule>,
-    /// The last ask or deny rule after that one which unknown arguments could meet.
+    /// This is the last ask or deny rule after that one which unknown arguments could meet.
     pub possible: Option<&'a Rule>,
 }
 
@@ -104,8 +104,8 @@ impl FromIterator<Rule> for Rules {
     }
 }
 
-/// The line of an allow rule for exactly these arguments, then any others if `is_open`. Nothing if
-/// the language cannot say it.
+/// Returns the line of an allow rule for exactly these arguments, then any others if `is_open`.
+/// Returns `None` if the language cannot say it.
 pub fn allow_line(program: &str, arguments: &[&str], is_open: bool) -> Option<String> {
     if base_name(program).is_empty() {
         return None;

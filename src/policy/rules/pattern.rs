@@ -5,7 +5,7 @@ use std::sync::Arc;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::{ExtractKind, Extractor, Seq};
 
-/// The most memory that one compiled regex may take.
+/// One compiled regex may take this much memory.
 const REGEX_BYTES: usize = 10 << 20;
 const REGEX_SOURCE_BYTES: usize = 4096;
 
@@ -13,7 +13,7 @@ const REGEX_SOURCE_BYTES: usize = 4096;
 pub enum Pattern {
     Exact(String),
     Regex(Arc<WholeRegex>),
-    /// `+`, `*`, `++` or `**`.
+    /// A wildcard is `+`, `*`, `++` or `**`.
     Wildcard {
         is_required: bool,
         repeats: bool,
@@ -29,7 +29,7 @@ impl Pattern {
     }
 }
 
-/// A regex for one whole argument.
+/// A `WholeRegex` is a regex for one whole argument.
 #[derive(Debug)]
 pub struct WholeRegex {
     pub regex: Regex,
@@ -44,7 +44,7 @@ impl WholeRegex {
         if source.len() > REGEX_SOURCE_BYTES {
             return Err(format!("it is over {REGEX_SOURCE_BYTES} bytes long"));
         }
-        // Parsed alone first, or `a)|(b` would break out of the anchors.
+        // The source is parsed alone first, or `a)|(b` would break out of the anchors.
         let tree = regex_syntax::parse(source).map_err(|error| last_line(&error))?;
         let flags = if spans_lines { "s" } else { "" };
         let regex = RegexBuilder::new(&format!(r"\A(?{flags}:{source})\z"))
@@ -62,7 +62,7 @@ impl WholeRegex {
         })
     }
 
-    /// False only if no text that starts and ends so can match.
+    /// Returns false only if no text that starts and ends so can match.
     pub fn could_match(&self, prefix: &str, suffix: &str) -> bool {
         let agrees = |literals: &Seq, known: &str, holds: fn(&[u8], &[u8]) -> bool| {
             literals.literals().is_none_or(|literals| {

@@ -67,8 +67,8 @@ fn proposal<'a>(action: &'a Action, workspace: &'a Path) -> Proposal<'a> {
     }
 }
 
-/// What the file and the gates say of simple commands as they are written. A test is about its
-/// file, so it does not fail because a built-in rule has a say too.
+/// Returns what the file and the gates say of simple commands as they are written. A test is about
+/// its file, so it does not fail because a built-in rule has a say too.
 fn by_rules_alone(policy: &Policy, text: &str, proposal: &Proposal<'_>) -> Option<Vec<Finding>> {
     let tree = syntax::parse(text).ok()?;
     let mut findings = policy.settings.gates.findings(proposal, Some(&tree));

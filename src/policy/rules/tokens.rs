@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use super::file::Problem;
 
 pub enum Token {
-    /// Bare or quoted: they mean the same.
+    /// A word means the same whether it is bare or quoted.
     Word(String),
     Regex(String),
 }
 
-/// The tokens, and the line without its comment.
+/// Returns the tokens, and the line without its comment.
 pub fn split(line: &str) -> Result<(Vec<Token>, &str), Problem> {
     let mut tokens = Vec::new();
     let mut rest = line.trim_start();
@@ -72,12 +72,12 @@ fn regex(inside: &str) -> Result<(Token, &str), Problem> {
     }
 }
 
-/// Whether it is read as one bare word.
+/// Tells whether the text is read as one bare word.
 fn is_plain_word(word: &str) -> bool {
     !word.is_empty() && !word.starts_with(['"', '/']) && !word.contains(ends_word)
 }
 
-/// The token that reads back as `word`. A wildcard stays a wildcard.
+/// Returns the token that reads back as `word`. A wildcard stays a wildcard.
 pub fn quote(word: &str) -> Cow<'_, str> {
     if is_plain_word(word) {
         return word.into();

@@ -1,6 +1,6 @@
 //! The escapes of `$'…'`.
 
-/// The bytes that `text` stands for in a UTF-8 locale. A NUL ends them.
+/// Returns the bytes that `text` stands for in a UTF-8 locale. A NUL ends them.
 pub(super) fn decode(text: &str) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text.as_bytes();

@@ -30,13 +30,13 @@ impl<'a> Parser<'a> {
         offset
     }
 
-    /// The next byte, which is then at `position`.
+    /// Returns the next byte, which is then at `position`.
     pub(super) fn peek(&mut self) -> Option<u8> {
         self.position = self.past_continuations(self.position);
         self.text.as_bytes().get(self.position).copied()
     }
 
-    /// Where `token` ends, if it starts at `offset`.
+    /// Returns where `token` ends, if it starts at `offset`.
     fn end_of(&self, token: &str, mut offset: usize) -> Option<usize> {
         for byte in token.as_bytes() {
             offset = self.past_continuations(offset);

@@ -262,7 +262,7 @@ fn unescape_backticks(text: &str, is_in_double_quotes: bool) -> String {
     script
 }
 
-/// Counts the brackets outside quotes. None if a quote or bracket has no partner.
+/// Counts the brackets outside quotes. Returns `None` if a quote or bracket has no partner.
 fn is_balanced(text: &str, [open, close]: [u8; 2]) -> Option<bool> {
     let (mut index, mut depth) = (0, 0usize);
     while let Some(&byte) = text.as_bytes().get(index) {

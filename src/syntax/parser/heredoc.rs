@@ -11,7 +11,7 @@ use super::{Cause, Parsed, Parser};
 const STAND_IN: usize = usize::MAX;
 
 pub(super) struct Pending {
-    /// Its place in `Parser::bodies`.
+    /// This is the heredoc's place in `Parser::bodies`.
     index: usize,
     delimiter: String,
     is_quoted: bool,
@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
         Ok((body, start..self.position))
     }
 
-    /// One line with its newline.
+    /// Reads one line with its newline.
     fn body_line(&mut self, joins_lines: bool) -> Cow<'a, str> {
         let mut joined: Option<String> = None;
         loop {

@@ -25,7 +25,7 @@ impl Parser<'_> {
         Ok(List { pipelines })
     }
 
-    /// A list that may not be empty.
+    /// Reads a list that may not be empty.
     pub(super) fn body(&mut self) -> Parsed<List> {
         let list = self.list()?;
         if list.pipelines.is_empty() {

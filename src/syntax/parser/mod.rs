@@ -15,7 +15,8 @@ mod word;
 use super::error::{Cause, ParseError};
 use super::{List, MAX_DEPTH, Span, Word};
 
-/// Commands, words and parts in one tree. This bounds the time and memory of a parse.
+/// One tree may have this many commands, words and parts. That bounds the time and memory of a
+/// parse.
 const MAX_NODES: usize = 100_000;
 
 /// Parses `text` as bash would, with extended globs on.
@@ -38,35 +39,37 @@ struct Failure {
     cause: Cause,
 }
 
-/// Boxed to keep the frames of the recursion small.
+/// The error is boxed to keep the frames of the recursion small.
 type Parsed<T> = Result<T, Box<Failure>>;
 
 fn failure(offset: usize, cause: Cause) -> Box<Failure> {
     Box::new(Failure { offset, cause })
 }
 
-/// The limits that a parser shares with those it starts.
+/// An allowance holds the limits that a parser shares with those it starts.
 #[derive(Clone, Copy)]
 struct Allowance {
     depth: usize,
     nodes: usize,
-    /// Bytes that may still be read a second time, which keeps the whole parse linear.
+    /// This many bytes may still be read a second time, which keeps the whole parse linear.
     rereading: usize,
 }
 
 struct Parser<'a> {
-    /// Cut short while a stretch of it is read on its own.
+    /// The text is cut short while a stretch of it is read on its own.
     text: &'a str,
     position: usize,
     allowance: Allowance,
-    /// Set where `text` is a rewritten copy, whose offsets would mean nothing to the caller.
+    /// The origin is set where `text` is a rewritten copy, whose offsets would mean nothing to the
+    /// caller.
     origin: Option<Span>,
-    /// Heredocs whose bodies start after the next newline.
+    /// The bodies of these heredocs start after the next newline.
     pending: Vec<heredoc::Pending>,
-    /// Heredoc bodies in the order of their operators, until they are attached to the tree.
+    /// Heredoc bodies wait here in the order of their operators, until they are attached to the
+    /// tree.
     bodies: Vec<Word>,
     is_in_substitution: bool,
-    /// Counts comments, heredocs and `case`, which mislead bash where it only counts brackets.
+    /// This counts comments, heredocs and `case`, which mislead bash where it only counts brackets.
     irregularities: usize,
 }
 

@@ -5,7 +5,7 @@ use super::cursor::is_name_byte;
 use super::word::Context;
 use super::{Cause, Parsed, Parser, push};
 
-/// Builtins whose arguments may be array assignments.
+/// The arguments of these builtins may be array assignments.
 const DECLARERS: [&str; 8] = [
     "alias", "declare", "eval", "export", "let", "local", "readonly", "typeset",
 ];
@@ -26,7 +26,7 @@ const OPERATORS: [(&str, Operator); 12] = [
     ("&>", Operator::Write),
 ];
 
-/// The start of a word that may turn out to be an assignment.
+/// A `Head` is the start of a word that may turn out to be an assignment.
 struct Head {
     start: usize,
     name: String,

@@ -4,28 +4,28 @@ use super::super::{Part, Word};
 use super::cursor::is_metacharacter;
 use super::{Cause, MAX_DEPTH, Parsed, Parser, ansi_c, failure, push};
 
-/// Where text stands, which decides what ends it and what quotes mean in it.
+/// A `Context` is where text stands, which decides what ends it and what quotes mean in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {
     Word,
-    /// The right side of `=~`.
+    /// The text is the right side of `=~`.
     Regex,
-    /// The parentheses of an extended glob or a regex.
+    /// The text is in the parentheses of an extended glob or a regex.
     Pattern,
     DoubleQuotes,
-    /// Double quotes inside `Arithmetic`, `Subscript` or a quoted `Operand`.
+    /// The text is in double quotes inside `Arithmetic`, `Subscript` or a quoted `Operand`.
     InnerQuotes,
     Heredoc,
-    /// Single quotes that do not protect what is in them.
+    /// The text is in single quotes that do not protect what is in them.
     WeakQuotes,
-    /// What follows the operator in `${…}`.
+    /// The text is what follows the operator in `${…}`.
     Operand {
         is_quoted: bool,
         is_pattern: bool,
     },
-    /// Up to `)`.
+    /// The text runs up to `)`.
     Arithmetic,
-    /// Up to `]`.
+    /// The text runs up to `]`.
     Subscript,
 }
 
@@ -73,7 +73,7 @@ impl Context {
         }
     }
 
-    /// False only for a byte that is plain text here.
+    /// Returns false only for a byte that is plain text here.
     fn may_be_special(self, byte: u8) -> bool {
         match byte {
             b'\\' | b'$' | b'`' | b'"' => true,
@@ -245,7 +245,7 @@ impl Parser<'_> {
         self.close("\"", start, "`\"`")
     }
 
-    /// What follows a `$` that starts no expansion.
+    /// Reads what follows a `$` that starts no expansion.
     pub(super) fn lone_dollar(&mut self, parts: &mut Vec<Part>, context: Context) -> Parsed<()> {
         match self.peek() {
             Some(b'\'') if !context.is_string() => self.ansi_c_quotes(parts, context),

@@ -29,11 +29,11 @@ struct File {
 #[serde(default, deny_unknown_fields)]
 struct Tool {
     name: String,
-    /// It applies to every log.
+    /// The tool applies to every log.
     always: bool,
-    /// Words of a command that mean this tool.
+    /// These words of a command mean this tool.
     commands: Vec<String>,
-    /// Text in a log that means this tool.
+    /// These texts in a log mean this tool.
     signs: Vec<String>,
     failure: Vec<String>,
     summary: Vec<String>,
@@ -42,7 +42,8 @@ struct Tool {
     aside: Vec<String>,
 }
 
-/// The user's tools and the bundled ones. Nothing is compiled until a log needs it.
+/// `Knowledge` holds the user's tools and the bundled ones. Nothing is compiled until a log needs
+/// it.
 #[derive(Debug, Default)]
 pub struct Knowledge {
     own: Vec<Tool>,
@@ -57,7 +58,7 @@ struct Index {
     tool_of_sign: Vec<usize>,
 }
 
-/// The first that matches decides, and the user's come first.
+/// The first pattern that matches decides, and the user's come first.
 type Patterns = Vec<(Signal, Regex)>;
 
 impl Tool {
@@ -130,7 +131,7 @@ fn compile(pattern: &str) -> Result<Regex, regex::Error> {
         .build()
 }
 
-/// The tools that one log has shown itself to hold.
+/// A recognizer tracks the tools that one log has shown itself to hold.
 pub struct Recognizer<'a> {
     knowledge: &'a Knowledge,
     is_active: Vec<bool>,

@@ -9,7 +9,7 @@ use super::{Knowledge, Tool, compile};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ToolFile {
-    /// Checked by whoever parses the file, before any other key.
+    /// The version is checked by whoever parses the file, before any other key.
     #[serde(rename = "version")]
     _version: Option<IgnoredAny>,
     #[serde(default)]
@@ -19,7 +19,7 @@ pub struct ToolFile {
 #[derive(Debug, thiserror::Error)]
 #[error("tool {tool:?}: {problem}")]
 pub struct KnowledgeError {
-    /// Where in the file the tool starts.
+    /// The tool starts at this offset in the file.
     pub offset: usize,
     tool: String,
     problem: Problem,

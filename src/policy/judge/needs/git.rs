@@ -11,7 +11,7 @@ use crate::policy::judge::directories::Directories;
 use crate::policy::judge::options::Options;
 use crate::policy::judge::value::Value;
 
-/// Subcommands that run no given program and write no given file, but by the options below.
+/// These subcommands run no given program and write no given file, but by the options below.
 #[rustfmt::skip]
 const BOUNDED: Names = &[
     "add", "am", "blame", "branch", "checkout", "cherry-pick", "clean", "clone", "commit", "config",
@@ -36,14 +36,14 @@ const UPDATES_WORK_TREE: Names = &[
     "reset", "restore", "revert", "rm", "sparse-checkout", "stash", "submodule", "switch",
 ];
 
-/// What a `git config` command changes.
+/// A `ConfigChange` is what a `git config` command changes.
 pub struct ConfigChange<'a> {
     pub options: Options<'a>,
     pub is_plain: bool,
 }
 
 impl Judge<'_> {
-    /// True if it cannot set a key that runs code, nor write a file of its choice.
+    /// Returns true if the call cannot set a key that runs code, nor write a file of its choice.
     pub(super) fn survey_git(&mut self, named: &KnownCall<'_>) -> bool {
         let (subcommand, arguments) = (named.subcommand(), named.after_subcommand());
         let places = self.git_directories(named);
@@ -107,7 +107,7 @@ impl Judge<'_> {
         is_plain
     }
 
-    /// Where it works, after any `-C`.
+    /// Returns where the call works, after any `-C`.
     pub(super) fn git_directories(&self, named: &KnownCall<'_>) -> Directories {
         let global = Options::leading(named.arguments, named.program.valued);
         let changes = global.values(&["-C"]).take(8).filter_map(Value::likely);
@@ -115,7 +115,7 @@ impl Judge<'_> {
     }
 }
 
-/// It would fail, or do half of its work, if the configuration were read-only.
+/// Tells whether the call would fail, or do half of its work, if the configuration were read-only.
 pub fn surely_writes_config(named: &KnownCall<'_>) -> bool {
     let options = Options::anywhere(named.after_subcommand(), &[]);
     let verb = options.operands.first().map_or("", |verb| verb.start());
@@ -145,7 +145,7 @@ pub fn surely_writes_config(named: &KnownCall<'_>) -> bool {
     }
 }
 
-/// Nothing if it only reads.
+/// Returns `None` if the `git config` command only reads.
 pub fn config_change(arguments: &[Value]) -> Option<ConfigChange<'_>> {
     let options = Options::anywhere(
         arguments,
@@ -176,7 +176,7 @@ pub fn config_change(arguments: &[Value]) -> Option<ConfigChange<'_>> {
     Some(ConfigChange { options, is_plain })
 }
 
-/// The configuration file of the repository that holds `directory`.
+/// Returns the configuration file of the repository that holds `directory`.
 pub fn config_file(directory: &std::path::Path) -> Option<PathBuf> {
     let mut entries = directory.ancestors().map(|above| above.join(".git"));
     let entry = entries.find(|entry| entry.exists())?;
@@ -233,7 +233,7 @@ fn are_literal(subcommand: &str, arguments: &[Value]) -> bool {
     })
 }
 
-/// A URL such as `ext::COMMAND`, which names a program.
+/// Recognises a URL such as `ext::COMMAND`, which names a program.
 fn is_helper(text: &str) -> bool {
     text.split_once("::")
         .is_some_and(|(start, _)| !start.contains('['))

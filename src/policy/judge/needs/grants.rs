@@ -8,15 +8,15 @@ use crate::policy::{Change, Decision, Remembered, Sandbox, Source, paths};
 use crate::sandbox::Grant;
 use crate::syntax::List;
 
-/// More than a person would read.
+/// A person would not read more wants than this.
 const MOST_WANTS: usize = 32;
 
-/// A grant that a part of the command cannot do without.
+/// A `Want` is a grant that a part of the command cannot do without.
 pub struct Want {
     grant: Grant,
     part: String,
     rule: &'static BuiltIn,
-    /// A clause.
+    /// This clause says why the grant is needed.
     why: String,
 }
 
@@ -33,7 +33,7 @@ impl Judge<'_> {
         }
     }
 
-    /// Asks for what a change to a real path takes. True if it takes anything.
+    /// Asks for what a change to a real path takes. Returns true if it takes anything.
     pub(in crate::policy::judge) fn want_change(
         &mut self,
         path: &Path,
@@ -59,7 +59,7 @@ impl Judge<'_> {
         !paths.is_empty()
     }
 
-    /// All that it gets if approved, and what "always" would remember.
+    /// Returns all that the command gets if approved, and what "always" would remember.
     pub(super) fn conclude_grants(
         &mut self,
         tree: Option<&List>,

@@ -15,7 +15,7 @@ const OPEN_END: &str = " **";
 pub struct LoneCall {
     name: String,
     arguments: Vec<Value>,
-    /// Its arguments name nothing more to run, so a rule need not spell them all out.
+    /// The call's arguments name nothing more to run, so a rule need not spell them all out.
     is_self_contained: bool,
 }
 
@@ -63,7 +63,7 @@ impl LoneCall {
             && rules.find(&self.name, &arguments).certain.is_some()
     }
 
-    /// The rule to remember its grants with.
+    /// Returns the rule to remember the call's grants with.
     pub fn rule(&self) -> Option<String> {
         let has_global_option =
             (self.arguments.first()).is_some_and(|it| it.start().starts_with(['-', '+']));

@@ -20,7 +20,7 @@ use crate::policy::{Change, Remembered};
 use crate::sandbox::{Grant, Needs};
 use crate::syntax::List;
 
-/// Of each kind. The sandbox looks at every one.
+/// Each list keeps this many paths, because the sandbox looks at every one.
 const MOST_PATHS: usize = 64;
 /// Whatever their arguments, these write no file and run no program.
 #[rustfmt::skip]
@@ -29,18 +29,18 @@ const COMPANIONS: Names = &[
     "exit",
 ];
 
-/// What has been seen of a command so far.
+/// A `Survey` is what has been seen of a command so far.
 #[derive(Default)]
 pub struct Survey {
     needs: Needs,
     may_write_git_config: bool,
     /// Some call could put anything into git's configuration, were that writable.
     may_set_any_git_key: bool,
-    /// The names of the programs that it calls.
+    /// These are the names of the programs that the command calls.
     programs: Vec<String>,
     calls: usize,
     wants: Vec<grants::Want>,
-    /// The git configuration files that it surely writes, each with the part that does.
+    /// The command surely writes these git configuration files, each with the part that does.
     git_configs: Vec<(PathBuf, String)>,
 }
 
@@ -85,8 +85,8 @@ impl Judge<'_> {
         }
     }
 
-    /// The directory entries that an operand names, so a link and not its target. For a glob, the
-    /// directory that it looks in.
+    /// Returns the directory entries that an operand names, so a link and not its target. For a
+    /// glob, the directory that it looks in.
     fn entries(&self, operand: &Value) -> Vec<PathBuf> {
         let Some(text) = operand.likely().filter(|text| !text.is_empty()) else {
             return Vec::new();
@@ -126,7 +126,7 @@ impl Judge<'_> {
         (needs, to_remember)
     }
 
-    /// Whether a git configuration file is of a repository that jobs may write.
+    /// Tells whether a git configuration file is of a repository that jobs may write.
     fn is_within_reach(&self, file: &Path) -> bool {
         self.is_writable(&file.with_file_name("objects"))
     }
@@ -135,7 +135,8 @@ impl Judge<'_> {
         (self.proposal.sandbox).is_some_and(|it| it.layout.access(path) == Access::Write)
     }
 
-    /// Nothing that a job could have written stands in for the shell or one of the programs.
+    /// Tells whether nothing that a job could have written stands in for the shell or one of the
+    /// programs.
     fn runs_as_written(&self) -> bool {
         let proposal = self.proposal;
         let is_planted = |path: &Path| {

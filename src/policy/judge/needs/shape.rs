@@ -10,12 +10,13 @@ const INERT_VARIABLES: Names = &[
     "GIT_COMMITTER_DATE",
 ];
 
-/// No value of it makes a program run or write anything else.
+/// Tells whether no value of the variable makes a program run or write anything else.
 pub fn is_inert_variable(name: &str) -> bool {
     INERT_VARIABLES.contains(&name)
 }
 
-/// Only simple commands with known names, which write to no file by a redirect.
+/// Tells whether the list has only simple commands with known names, which write to no file by a
+/// redirect.
 pub fn is_literal(list: &List) -> bool {
     let mut commands = list.pipelines.iter().flat_map(|it| &it.commands);
     commands.all(is_literal_command)

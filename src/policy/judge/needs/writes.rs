@@ -152,7 +152,7 @@ impl Judge<'_> {
         Some(real(&self.place("GIT_CONFIG_GLOBAL").unwrap_or(found)))
     }
 
-    /// The directories that a package manager's global install writes.
+    /// Returns the directories that a package manager's global install writes.
     fn installed_in(&self, named: &KnownCall<'_>) -> Option<Vec<PathBuf>> {
         if !["cargo", "npm", "go", "pip", "pip3", "pipx", "uv"].contains(&named.name) {
             return None;
@@ -208,7 +208,7 @@ impl Judge<'_> {
         node.ancestors().nth(2).map(Path::to_owned)
     }
 
-    /// The path that a variable holds.
+    /// Returns the path that a variable holds.
     fn place(&self, name: &str) -> Option<PathBuf> {
         let text = self.guess(name).text.filter(|text| !text.is_empty())?;
         self.directories.resolve(&text).known.pop()
