@@ -13,6 +13,7 @@
 //! }
 //! ```
 
+mod approval;
 #[cfg(feature = "ask")]
 mod assistant;
 mod catalog;
@@ -23,6 +24,7 @@ mod hosts;
 mod mcp;
 mod os;
 mod policy;
+mod reply;
 mod sandbox;
 mod store;
 mod supervisor;
@@ -34,5 +36,6 @@ pub use cli::init;
 #[doc(hidden)]
 pub use cli::main;
 pub use config::{Config, ConfigError};
-pub use engine::{Engine, Error, Outcome, Request};
+pub use engine::{Engine, Error, Request};
+pub use reply::Outcome;
 pub use store::State;

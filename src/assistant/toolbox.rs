@@ -66,7 +66,10 @@ impl<'a> Toolbox<'a> {
             lines.push(format!("The workspace is {workspace:?}."));
         }
         if self.access.shell && !self.tools.has_only_declared() {
-            lines.extend([self.tools.instructions(), self.engine.sandbox_briefing()]);
+            lines.extend([
+                self.tools.instructions(),
+                self.engine.sandbox_briefing(&self.tools.whole_front_door()),
+            ]);
             lines.push("Jobs that still run when the conversation ends are stopped.".to_owned());
         }
         lines.join("\n")
@@ -121,19 +124,21 @@ impl<'a> Toolbox<'a> {
             interrupt: self.interrupt,
             is_task: false,
             spellings: &spellings(&call.arguments),
+            door: self.tools.front_door(tool),
         };
         loop {
             let reply = tool.call(&context, arguments.clone());
-            let reply = reply.unwrap_or_else(Reply::from);
+            let reply = reply.unwrap_or_else(|error| context.failure(error));
             let Some(question) = &reply.question else {
                 return reply;
             };
             let answered = match person.approve(question) {
-                _ if self.interrupt.is_raised() => return CallError::Cancelled.into(),
-                answer => answer.and_then(|answer| self.engine.answer(question, answer)),
+                _ if self.interrupt.is_raised() => return context.failure(CallError::Cancelled),
+                answer => answer
+                    .and_then(|answer| Ok(self.engine.approvals().answer(question, answer)?)),
             };
             if let Err(error) = answered {
-                return tool.unapproved(self.engine, arguments, error);
+                return tool.unapproved(&context, arguments, error);
             }
         }
     }

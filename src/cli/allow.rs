@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Engine, Error};
+use crate::engine::{Cause, Engine, Error};
 use crate::policy::rules::{self, Rule};
 
 const EXAMPLES: &str = "\
@@ -44,7 +44,11 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     if let Some(rule) = &bare {
         line = format!("{} **", rule.text);
     }
-    let place = engine.save_rule(&line).map_err(Error::from)?;
+    let place = engine
+        .approvals()
+        .policies
+        .save_rule(engine.config(), &line);
+    let place = place.map_err(|error| Error::from(Cause::from(error)))?;
     print::output(print::escape(&format!("{place}: {line}")) + "\n")?;
     if let Some(rule) = bare {
         print::note(&format!(

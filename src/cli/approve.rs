@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Engine, visible};
+use crate::engine::{Cause, Engine, Error};
+use crate::store::visible;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,19 +26,23 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     let Some(id) = &args.id else {
         return list(engine);
     };
-    let pending = engine.pending(id)?;
+    let unknown = || Error::from(Cause::UnknownApproval(id.clone()));
+    let pending = engine.approvals().pending(id).ok_or_else(unknown)?;
     let (description, reasons) = (&pending.question.description, &pending.question.reasons);
     print::lines(&format!("{description}\nIt needs approval:\n{reasons}"))?;
     if !args.show {
-        engine.approve_pending(&pending)?;
+        let is_ours = engine.approvals().approve_pending(&pending);
+        if !is_ours.map_err(Error::from)? {
+            return Err(unknown().into());
+        }
         print::lines("Approved. The same call now passes once.")?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn list(engine: &Engine) -> Result<ExitCode, Failure> {
-    let all = engine.all_pending();
-    if engine.has_newer_approvals() {
+    let all = engine.approvals().all_pending();
+    if engine.approvals().has_newer_pending() {
         print::newer_left_out("questions");
     } else if all.is_empty() {
         print::note("nothing waits for approval");

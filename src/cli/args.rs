@@ -13,6 +13,7 @@ use super::{
 use crate::config::{Config, Flags};
 use crate::engine::Engine;
 use crate::os::Network;
+use crate::reply::FrontDoor;
 use crate::sandbox::Mode;
 
 const MODES: [(&str, Mode); 3] = [
@@ -105,6 +106,10 @@ pub(super) struct Global {
     /// As a hook writes it: the workspace is where the host was started, and -c runs where its shell is
     #[arg(long, hide = true, value_name = "DIR")]
     pub project: Option<PathBuf>,
+    /// As a graph's step writes it: word the reply for the agent's tools
+    #[arg(long, hide = true)]
+    as_tool: bool,
+
     /// Read this file instead of $XDG_CONFIG_HOME/oarlock/config.toml
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
@@ -214,6 +219,14 @@ impl Global {
             self.non_interactive.then_some("--non-interactive"),
         ];
         (valued.chain(switches.into_iter().flatten().map(String::from))).collect()
+    }
+
+    pub fn front_door(&self) -> FrontDoor {
+        match (self.as_tool, &self.project) {
+            (true, _) => FrontDoor::TOOLS,
+            (_, Some(_)) => FrontDoor::HOOKED_SHELL,
+            _ => FrontDoor::COMMAND_LINE,
+        }
     }
 
     pub fn engine(&self) -> Result<Engine, Failure> {

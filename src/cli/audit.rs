@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 
 use super::{Failure, print};
-use crate::engine::{AuditEntry, Engine, visible};
+use crate::approval::AuditEntry;
+use crate::engine::Engine;
+use crate::store::visible;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +26,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
-    let log = engine.audit_log();
+    let log = engine.approvals().audit;
     let (entries, has_newer) = log.latest(args.lines).map_err(|source| Failure::AuditLog {
         path: log.path(),
         source,

@@ -10,6 +10,7 @@ use super::{Failure, foreground, own_jobs};
 use crate::config::Seconds;
 use crate::engine::{Engine, Grant, Input, Request, fork_supervisor};
 use crate::os::RealPath;
+use crate::reply::FrontDoor;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -43,6 +44,7 @@ pub(super) fn run(
     engine: impl FnOnce() -> Result<Engine, Failure>,
     args: Args,
     is_hooked: bool,
+    door: &FrontDoor,
 ) -> Result<ExitCode, Failure> {
     // A job has a session of its own, and its prompts are not shown as they come.
     let passes_input = !io::stdin().is_terminal();
@@ -67,6 +69,6 @@ pub(super) fn run(
     if passes_input {
         request.input = Input::Inherited;
     }
-    own_jobs::answer(engine, &request, &text)
-        .unwrap_or_else(|| foreground::run(engine, request, None))
+    own_jobs::answer(engine, &request, &text, door)
+        .unwrap_or_else(|| foreground::run(engine, request, None, door))
 }

@@ -84,7 +84,7 @@ pub(super) fn run_if_asked() -> Option<ExitCode> {
     let (problem, code) = match read_blocks(blocks).map(|tools| serve(&global, tools)) {
         Ok(Ok(())) => return Some(ExitCode::SUCCESS),
         Ok(Err(Failure::Serve(error))) if !error.is_usage() => (error.to_string(), RUNTIME_FAILURE),
-        Ok(Err(failure)) => return Some(failure.report()),
+        Ok(Err(failure)) => return Some(failure.report(&crate::reply::FrontDoor::COMMAND_LINE)),
         Err(usage) => (usage.to_string(), failure::USAGE),
     };
     print::note(&format!("oarlock: {problem}"));

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use clap::value_parser;
 
 use super::{Failure, print};
-use crate::engine::{Engine, Selector};
+use crate::engine::{Engine, TimeLimit};
+use crate::reply::{self, FrontDoor, Selector};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,8 +46,14 @@ pub(super) struct Args {
     json_path: Option<String>,
 }
 
-pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
-    let expansion = engine.expand(&args.id, &args.selector())?;
+pub(super) fn run(engine: &Engine, args: &Args, door: &FrontDoor) -> Result<ExitCode, Failure> {
+    let expansion = reply::expand(
+        engine,
+        &args.id,
+        &args.selector(),
+        door,
+        TimeLimit::default(),
+    )?;
     print::view(&expansion.text, expansion.note.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }

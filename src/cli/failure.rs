@@ -8,6 +8,7 @@ use crate::config::ConfigError;
 use crate::engine;
 use crate::hosts::init::InitError;
 use crate::mcp::ServeError;
+use crate::reply::FrontDoor;
 
 /// As shell-is-all-you-need has it.
 const UNUSABLE_TASK_STORE: u8 = 1;
@@ -58,7 +59,7 @@ pub(super) enum Failure {
 
 impl Failure {
     /// Prints the failure and gives the status to exit with.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self, door: &FrontDoor) -> ExitCode {
         let code = match &self {
             Self::Engine(error) if error.is_closed_pipe() => return ExitCode::SUCCESS,
             Self::Engine(error) if error.is_refusal() => REFUSED,
@@ -84,7 +85,11 @@ impl Failure {
             | Self::Input(_)
             | Self::Output(_) => OUR_FAILURE,
         };
-        print::note(&format!("oarlock: {self}"));
+        let text = match &self {
+            Self::Engine(error) => door.explain(error),
+            other => other.to_string(),
+        };
+        print::note(&format!("oarlock: {text}"));
         ExitCode::from(code)
     }
 }

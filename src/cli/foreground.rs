@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::{Failure, print, prompt};
-use crate::engine::{Engine, Error, Input, Job, Request, Show, State, Status, Wait, visible};
+use crate::engine::{Engine, Error, Input, Job, Request, State, Status, Wait};
 use crate::os::{self, Interrupt, SIGTERM};
+use crate::reply::{FrontDoor, Show};
+use crate::store::visible;
 
 /// Runs `request` to its end, prints its view and gives its exit status.
 pub(super) fn run(
     engine: &Engine,
     mut request: Request,
     progress: Option<Progress>,
+    door: &FrontDoor,
 ) -> Result<ExitCode, Failure> {
     let interrupt = Interrupt::on_termination().map_err(Failure::Signals)?;
     request.tied = true;
@@ -35,7 +38,10 @@ pub(super) fn run(
         if let Some(code) = interrupt.signal().and_then(exit_code_for) {
             return Ok(code);
         }
-        engine.answer(question, answer)?;
+        engine
+            .approvals()
+            .answer(question, answer)
+            .map_err(Error::from)?;
     };
 
     if let Some(progress) = &progress {
@@ -47,7 +53,7 @@ pub(super) fn run(
         wait(&mut job, &interrupt, Some(engine.config().jobs.wait), None)?;
         if is_live(&job) && !interrupt.is_raised() {
             // A host that kills a slow command still gets its output, and an id to ask about.
-            let so_far = job.outcome(Show::Unseen)?;
+            let so_far = job.outcome(Show::Unseen, door)?;
             print::view(&so_far.output, so_far.status_line.as_deref())?;
             wait(&mut job, &interrupt, None, None)?;
         }
@@ -58,7 +64,7 @@ pub(super) fn run(
     if signal.is_some() {
         job.signal(SIGTERM)?;
     }
-    let outcome = job.outcome(Show::Unseen)?;
+    let outcome = job.outcome(Show::Unseen, door)?;
     if let Some(directory) = &job.status().whole.last_directory {
         print::last_directory(directory);
     }

@@ -40,7 +40,7 @@ pub(super) fn run(global: Global, args: &Args) -> ExitCode {
     };
     print::output(text).map_or_else(
         |failure| {
-            failure.report();
+            failure.report(&crate::reply::FrontDoor::COMMAND_LINE);
             ExitCode::from(BLOCKS)
         },
         |()| ExitCode::SUCCESS,

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Engine, Show};
+use crate::engine::Engine;
 use crate::os::signal_name;
+use crate::reply::{FrontDoor, Show};
 
 const SIGNALS: RangeInclusive<i32> = 1..=64;
 
@@ -25,10 +26,10 @@ pub(super) struct Args {
     sig: i32,
 }
 
-pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
+pub(super) fn run(engine: &Engine, args: &Args, door: &FrontDoor) -> Result<ExitCode, Failure> {
     let mut job = engine.job(&args.id)?;
     job.signal(args.sig)?;
-    print::lines(&job.outcome(Show::Status)?.text())?;
+    print::lines(&job.outcome(Show::Status, door)?.text())?;
     Ok(ExitCode::SUCCESS)
 }
 

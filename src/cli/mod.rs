@@ -40,6 +40,7 @@ use args::{Cli, Subcommand};
 use failure::Failure;
 
 use crate::engine;
+use crate::reply::FrontDoor;
 
 /// Lets a copy of this program supervise jobs. Call it first in `main`, before any thread starts:
 /// in such a copy it does not return. Without it, `oarlock` must be on `PATH`.
@@ -56,7 +57,10 @@ pub fn main() -> ExitCode {
         return code;
     }
     match Cli::read() {
-        Ok(cli) => dispatch(cli).unwrap_or_else(Failure::report),
+        Ok(cli) => {
+            let door = cli.global.front_door();
+            dispatch(cli, &door).unwrap_or_else(|failure| failure.report(&door))
+        }
         Err(usage) => {
             // `--help` and `--version` also arrive here, and their reader may have left.
             let _ = usage.print();
@@ -69,20 +73,20 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(cli: Cli) -> Result<ExitCode, Failure> {
+fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
     let engine = || cli.global.engine();
     let with_jobs = || engine().map(engine::Engine::with_usable_store);
     match cli.subcommand {
-        None => command::run(with_jobs, cli.command, cli.global.project.is_some()),
+        None => command::run(with_jobs, cli.command, cli.global.project.is_some(), door),
         Some(Subcommand::Serve(args)) => serve::run(cli.global.config()?, args),
         Some(Subcommand::Approve(args)) => approve::run(&engine()?, &args),
         Some(Subcommand::Ask(args)) => ask::run(cli.global.config()?, &args),
         Some(Subcommand::Audit(args)) => audit::run(&engine()?, &args),
         Some(Subcommand::Run(args)) => run::run(&with_jobs()?, &args),
-        Some(Subcommand::Ps(args)) => ps::run(&with_jobs()?, &args),
+        Some(Subcommand::Ps(args)) => ps::run(&with_jobs()?, &args, door),
         Some(Subcommand::Logs(args)) => logs::run(&with_jobs()?, &args),
-        Some(Subcommand::Kill(args)) => kill::run(&with_jobs()?, &args),
-        Some(Subcommand::Expand(args)) => expand::run(&with_jobs()?, &args),
+        Some(Subcommand::Kill(args)) => kill::run(&with_jobs()?, &args, door),
+        Some(Subcommand::Expand(args)) => expand::run(&with_jobs()?, &args, door),
         Some(Subcommand::Stats(args)) => stats::run(&with_jobs()?, &args),
         Some(Subcommand::Compress(args)) => compress::run(&cli.global.config()?, &args),
         Some(Subcommand::Check(args)) => check::run(&engine()?, args),

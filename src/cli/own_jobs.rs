@@ -11,6 +11,7 @@ use clap::Parser;
 use super::{Failure, expand, ps};
 use crate::engine::{Engine, Request};
 use crate::policy::Decision;
+use crate::reply::FrontDoor;
 use crate::syntax;
 
 const PROGRAM: &str = "oarlock";
@@ -27,6 +28,7 @@ pub(super) fn answer(
     engine: &Engine,
     request: &Request,
     text: &str,
+    door: &FrontDoor,
 ) -> Option<Result<ExitCode, Failure>> {
     let words = text.contains(PROGRAM).then(|| syntax::parse(text).ok())??;
     let words = words.literal_argv()?;
@@ -35,7 +37,7 @@ pub(super) fn answer(
     let reading = (program == PROGRAM || is_ours()).then(|| Reading::try_parse_from(&words))?;
     let reading = reading.ok()?;
     (engine.judge(request).ok()?.decision() == Decision::Allow).then(|| match reading {
-        Reading::Expand(args) => expand::run(engine, &args),
-        Reading::Ps(args) => ps::run(engine, &args),
+        Reading::Expand(args) => expand::run(engine, &args, door),
+        Reading::Ps(args) => ps::run(engine, &args, door),
     })
 }

@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Engine, Error};
+use crate::config::policy_files;
+use crate::engine::{Cause, Engine, Error};
 use crate::policy::{self, Rules, Settings};
 
 const EXAMPLES: &str = "\
@@ -51,7 +52,8 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
 }
 
 fn test(engine: &Engine) -> Result<Vec<String>, Failure> {
-    let files = engine.policy_files()?;
+    let files =
+        policy_files::read_all(engine.config()).map_err(|error| Error::from(Cause::from(error)))?;
     if files.is_empty() {
         let directory = engine.config().policies.directory.display();
         print::note(&format!("[no policies in {directory}]"));
@@ -135,13 +137,16 @@ fn own(engine: &Engine, rules: &Rules) -> Vec<String> {
 }
 
 fn remembered(engine: &Engine) -> Result<Vec<String>, Failure> {
-    let all = engine.remembered_grants().map_err(Error::from)?;
+    let all = engine
+        .approvals()
+        .remembered_grants()
+        .map_err(Error::from)?;
     if all.is_empty() {
         return Ok(vec!["Remembered grants: none".into()]);
     }
     let mut lines = vec!["Remembered grants (each only when its command runs alone):".into()];
     lines.extend(all.iter().map(|remembered| format!("  {remembered}")));
-    let file = engine.grants_file();
+    let file = engine.approvals().grants_file();
     lines.push(format!(
         "  To remove one, delete its entry in {}",
         file.display()

@@ -19,7 +19,7 @@ pub(super) fn ask(
         return Ok(Answer::Missing("there is no terminal to ask on"));
     };
     let settings = &engine.config().approvals;
-    print::note(&engine.prompt(question)?);
+    print::note(&engine.approvals().prompt(question)?);
     let rules = question.rules_to_save();
     if let Some(rules) = &rules {
         print::note(&format!("Answer a (always) to save these rules:\n{rules}"));

@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Engine, Show};
+use crate::engine::Engine;
+use crate::reply::{self, FrontDoor, Show};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,17 +19,17 @@ pub(super) struct Args {
     id: Option<String>,
 }
 
-pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
+pub(super) fn run(engine: &Engine, args: &Args, door: &FrontDoor) -> Result<ExitCode, Failure> {
     if let Some(id) = &args.id {
-        print::lines(&engine.job(id)?.outcome(Show::Status)?.text())?;
+        print::lines(&engine.job(id)?.outcome(Show::Status, door)?.text())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let jobs = engine.list()?;
+    let jobs = reply::list(engine)?;
     if jobs.is_empty() {
         print::note("[no jobs in this workspace]");
     }
     for job in jobs {
-        print::lines(&job.to_string())?;
+        print::lines(&job)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -11,6 +11,7 @@ use super::progress::Progress;
 use super::{Failure, foreground};
 use crate::config::Seconds;
 use crate::engine::{Engine, Request, Work};
+use crate::reply::{FrontDoor, Notation};
 use crate::tools;
 
 const MAX_MIB: u64 = 16;
@@ -66,7 +67,12 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
         graph.strict |= args.strict;
     }
     request.timeout = args.timeout.map(Into::into).or(request.timeout);
-    foreground::run(engine, request, Progress::on_terminal())
+    // A grant belongs in the file, where it is written as for the tool.
+    let door = FrontDoor {
+        grant: Some(Notation::Tool),
+        ..FrontDoor::COMMAND_LINE
+    };
+    foreground::run(engine, request, Progress::on_terminal(), &door)
 }
 
 fn read(engine: &Engine, path: &Path) -> Result<Request, FileError> {

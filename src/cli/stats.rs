@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::{Failure, print};
-use crate::engine::{Engine, Tally, visible};
+use crate::engine::{Engine, Tally};
+use crate::store::visible;
 use crate::view::count;
 
 const EXAMPLES: &str = "\

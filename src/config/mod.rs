@@ -11,6 +11,7 @@ mod file;
 mod hanzo;
 mod lists;
 mod parse;
+pub(crate) mod policy_files;
 mod profile;
 mod resolve;
 mod tool_tables;

@@ -47,12 +47,18 @@ impl Engine {
         }
     }
 
+    /// Confines this engine's jobs by `layout`, in place of the one that its settings would give.
+    pub(crate) fn with_layout(self, layout: Layout) -> Self {
+        self.layouts.resolved.get_or_init(|| layout.into());
+        self
+    }
+
     pub(super) fn has_sandbox(&self) -> bool {
         self.config.sandbox.mode != Mode::Off
     }
 
     fn layout(&self) -> &Arc<Layout> {
-        let Layouts { resolved, prepared } = &self.layouts;
+        let Layouts { resolved, prepared } = &*self.layouts;
         (prepared.get()).unwrap_or_else(|| resolved.get_or_init(|| self.resolve_layout(&[])))
     }
 

@@ -11,6 +11,7 @@ use crate::config::EnvironmentConfig;
 use crate::os::DEFAULT_PATH;
 use crate::os::{FAMILY, Family};
 use crate::policy::{Sharing, Variables};
+use crate::store::mask::is_credential;
 use crate::supervisor::process::ExactValues;
 
 /// These variables belong to no one program. The catalog has each toolchain's.
@@ -35,14 +36,6 @@ const WINDOWS_NAMES: Names = &[
 ];
 
 const PREFIXES: Names = &["LC_", "XDG_"];
-
-/// A name that holds one of these is a credential's.
-#[rustfmt::skip]
-const CREDENTIAL_PARTS: Names = &[
-    "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY",
-];
-/// And so is one with such a word between underscores.
-const CREDENTIAL_WORDS: Names = &["KEY", "KEYS", "AUTH", "PASS", "PAT", "COOKIE", "DSN"];
 
 /// Nobody can quit a pager, close an editor or type a password.
 const UNATTENDED: [(&str, &str); 11] = [
@@ -186,10 +179,4 @@ fn is_allowed(name: &str) -> bool {
         || (FAMILY == Family::Windows && WINDOWS_NAMES.contains(&name.as_str()))
         || prefixes.any(|prefix| name.starts_with(prefix));
     is_listed && !is_credential(&name)
-}
-
-pub fn is_credential(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    let is_telling = |word: &str| CREDENTIAL_WORDS.contains(&word);
-    CREDENTIAL_PARTS.iter().any(|part| name.contains(part)) || name.split('_').any(is_telling)
 }

@@ -1,13 +1,12 @@
-//! Why the engine could not do what was asked.
+//! Why the engine could not do what was asked. `reply` adds the next step where that depends on who asked.
 
 use std::error::Error as _;
+use std::io;
 use std::path::PathBuf;
-use std::{fmt, io};
 
-use super::approval::{Question, Refusal};
-use super::expand::ExpandError;
 use super::plan::PlanError;
-use super::policies::PolicyError;
+use crate::approval::{AnswerError, Question, Refusal};
+use crate::config::policy_files::PolicyError;
 use crate::os;
 use crate::store::ReadError;
 
@@ -21,12 +20,17 @@ impl From<Cause> for Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(out)?;
-        match self.lacks_descriptors() {
-            true => write!(out, ". {MORE_DESCRIPTORS}"),
-            false => Ok(()),
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal.into())
+    }
+}
+
+impl From<AnswerError> for Error {
+    fn from(error: AnswerError) -> Self {
+        match error {
+            AnswerError::Refused(refusal) => refusal.into(),
+            AnswerError::Rule(error) => Self(error.into()),
         }
     }
 }
@@ -37,37 +41,39 @@ impl std::error::Error for Error {
     }
 }
 
-const MORE_DESCRIPTORS: &str =
-    "Try again when other jobs have ended, or start oarlock with a higher `ulimit -n`";
-
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
     #[error("{0}")]
-    Refused(#[from] PlanError),
+    Unplanned(#[from] PlanError),
     #[error(transparent)]
     Policy(#[from] PolicyError),
     #[error(transparent)]
-    NotAdmitted(#[from] Refusal),
+    NotAuthorized(#[from] Refusal),
     #[error(
         "nothing waits for approval as {0:?}; it may be approved already, or have expired. `oarlock approve` lists what waits"
     )]
     UnknownApproval(String),
     #[error("`wait_for` is not a valid regex; put \\ before a literal symbol: {0}")]
     Pattern(#[from] regex::Error),
-    #[error("there is no job {0:?}; it may have expired. `ps` lists the jobs")]
+    #[error("there is no job {0:?}; it may have expired")]
     UnknownJob(String),
     #[error("job {0} takes no input. Start the command with `pty`, or give it `stdin`")]
     NoTerminal(String),
     #[error("job {0} has ended, so the input was not sent")]
     Ended(String),
-    #[error(transparent)]
-    Expand(#[from] ExpandError),
+    /// The part of an output that was asked for does not exist.
+    #[error("{0}")]
+    Selection(#[source] Box<dyn std::error::Error + Send + Sync>),
     #[error("cannot read job {id}: {source}")]
     Record { id: String, source: ReadError },
     #[error("cannot read the output of job {id}: {source}")]
     Archive { id: String, source: io::Error },
     #[error("the supervisor of job {0} does not answer; it may be suspended. Try again")]
     Unresponsive(String),
+    #[error("a newer oarlock runs job {id} (protocol {version}). Upgrade oarlock")]
+    NewerSupervisor { id: String, version: u32 },
+    #[error("{} is another release of oarlock, so nothing was run. Restart this program, or call `oarlock::init()` first in its `main`", .0.display())]
+    OtherRelease(PathBuf),
     #[error("cannot keep jobs in {}: {source}. Make it writable, or set XDG_STATE_HOME", .path.display())]
     StateDir { path: PathBuf, source: io::Error },
     #[error("cannot read the jobs in {}: {source}", .path.display())]
@@ -87,13 +93,17 @@ pub enum Cause {
 impl Error {
     /// Whether the command was not allowed to start.
     pub fn is_refusal(&self) -> bool {
-        matches!(self.0, Cause::Refused(_) | Cause::NotAdmitted(_))
+        matches!(self.0, Cause::Unplanned(_) | Cause::NotAuthorized(_))
     }
 
-    /// What to ask a person, if the call lacks only their approval.
+    pub(crate) fn cause(&self) -> &Cause {
+        &self.0
+    }
+
+    /// Gives what to ask a person, if the call lacks only their approval.
     pub(crate) fn question(&self) -> Option<&Question> {
         match &self.0 {
-            Cause::NotAdmitted(Refusal::Asks(question)) => Some(question),
+            Cause::NotAuthorized(Refusal::Asks(question)) => Some(question),
             _ => None,
         }
     }
@@ -101,7 +111,7 @@ impl Error {
     /// Why a judged call was not run.
     pub(crate) fn refusal(&self) -> Option<&Refusal> {
         match &self.0 {
-            Cause::NotAdmitted(refusal) => Some(refusal),
+            Cause::NotAuthorized(refusal) => Some(refusal),
             _ => None,
         }
     }
@@ -118,14 +128,14 @@ impl Error {
     pub(crate) fn is_missing_shell(&self) -> bool {
         matches!(
             self.0,
-            Cause::Refused(PlanError::NoShell(_) | PlanError::NoDefaultShell(_))
+            Cause::Unplanned(PlanError::NoShell(_) | PlanError::NoDefaultShell(_))
         )
     }
 
     /// Whether the mistake is in the caller's arguments.
     pub(crate) fn is_bad_call(&self) -> bool {
         match &self.0 {
-            Cause::Expand(error) => !matches!(error, ExpandError::Read(_)),
+            Cause::Selection(_) => true,
             Cause::Policy(error) => !matches!(error, PolicyError::Write { .. }),
             Cause::UnknownApproval(_) => true,
             Cause::Pattern(_) | Cause::UnknownJob(_) | Cause::NoTerminal(_) | Cause::Ended(_) => {
@@ -140,11 +150,11 @@ impl Error {
         self.is_damaged_record() || matches!(self.0, Cause::UnknownJob(_))
     }
 
-    pub(super) fn is_damaged_record(&self) -> bool {
+    pub(crate) fn is_damaged_record(&self) -> bool {
         matches!(&self.0, Cause::Record { source, .. } if matches!(source, ReadError::Damaged))
     }
 
-    pub(super) fn lacks_descriptors(&self) -> bool {
+    pub(crate) fn lacks_descriptors(&self) -> bool {
         let mut sources = std::iter::successors(self.source(), |&error| error.source());
         sources.any(|error| error.downcast_ref().is_some_and(os::lacks_descriptors))
     }

@@ -1,103 +1,120 @@
-//! The one path that every command takes: plan, judge, run under a supervisor, reply.
+//! The one path that every command takes: plan, judge, and run under a supervisor.
 //!
 //! Everything here blocks, and any number of threads may share one engine.
 
-mod approval;
-mod audit;
 mod confinement;
-pub(crate) mod doctor;
 mod environment;
 mod error;
-mod expand;
 mod handle;
-mod link;
 mod listing;
 mod login;
 mod pattern;
 mod plan;
-mod policies;
-mod reply;
+mod pool;
 mod request;
+mod screening;
 mod secrets;
-mod shown;
-mod supervisor;
+mod session;
+mod supervising;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-pub use approval::{Answer, Judged, Question, Refusal, Scope, Screening, visible};
-pub use audit::Entry as AuditEntry;
 use environment::Environment;
-use error::Cause;
-pub use error::Error;
-pub use expand::{Expansion, Selector};
-pub use handle::{Job, Stream, Streams, Wait};
-use link::{Order, Supervisors};
-use policies::Policies;
-pub use reply::{Outcome, Show};
+pub use error::{Cause, Error};
+pub use handle::{Job, Stream, Streams, TimeLimit, Wait};
+use pool::Supervisors;
 pub use request::{Graph, Item, Request, Step, Work};
-use shown::Shown;
-pub use supervisor::{fork_supervisor, supervise_if_asked};
+pub use screening::Screening;
+use session::Session;
+pub use supervising::{fork_supervisor, supervise_if_asked};
 
+pub use crate::approval::{Answer, Question, Scope};
+use crate::approval::{Approvals, AuditLog, Judged};
 use crate::config::Config;
 pub use crate::policy::{Action, Declared};
-use crate::policy::{Sandbox, Verdict};
+use crate::policy::{Policy, Sandbox, Verdict};
 pub use crate::sandbox::{Fence, Grant};
-use crate::store::{self, Store};
 pub use crate::store::{IdStyle, State, Status, StepStatus, Tally};
+use crate::store::{Store, debug, debug_log, mask::Secrets};
 pub use crate::supervisor::process::Input;
 
 /// Runs commands in one workspace.
 pub struct Engine {
-    config: Config,
+    config: Arc<Config>,
     store: Store,
-    environment: OnceLock<Environment>,
-    usual_shell: OnceLock<PathBuf>,
-    layouts: confinement::Layouts,
-    secrets: OnceLock<store::mask::Secrets>,
-    supervisors: Supervisors,
-    shown: Shown,
-    policies: Policies,
-    approvals: approval::Memory,
+    environment: Arc<OnceLock<Environment>>,
+    usual_shell: Arc<OnceLock<PathBuf>>,
+    layouts: Arc<confinement::Layouts>,
+    secrets: Arc<OnceLock<Secrets>>,
+    supervisors: Arc<Supervisors>,
+    /// This alone is not shared with the engines of other clients.
+    session: Session,
 }
 
 impl Engine {
     /// Starts nothing and touches no file yet.
     pub fn new(config: Config) -> Self {
+        debug_log::direct(&config.state_dir, debug_log::is_asked_for());
+        debug!(
+            "oarlock {} in {:?}",
+            env!("CARGO_PKG_VERSION"),
+            config.workspace
+        );
         Self {
             store: Store::new(config.state_dir.clone()),
-            config,
-            environment: OnceLock::new(),
-            usual_shell: OnceLock::new(),
-            layouts: confinement::Layouts::default(),
-            secrets: OnceLock::new(),
-            supervisors: Supervisors::default(),
-            shown: Shown::default(),
-            policies: Policies::default(),
-            approvals: approval::Memory::default(),
+            config: Arc::new(config),
+            environment: Arc::default(),
+            usual_shell: Arc::default(),
+            layouts: Arc::default(),
+            secrets: Arc::default(),
+            supervisors: Arc::default(),
+            session: Session::default(),
         }
     }
 
-    /// Runs a request to its end. The command is stopped if this process dies first.
-    ///
-    /// # Errors
-    /// If the request is refused or cannot be started. A command that fails is an [`Outcome`].
-    pub fn run(&self, request: &Request) -> Result<Outcome, Error> {
-        let mut request = request.clone();
-        request.tied = true;
-        let mut job = self
-            .start(&request)
-            .map_err(|error| match error.question() {
-                Some(question) => self.refuse_as_pending(question, "this program cannot ask"),
-                None => error,
-            })?;
-        job.wait(&Wait::default())?;
-        job.outcome(Show::Unseen)
+    /// Gives the same engine with a session of its own.
+    pub(crate) fn for_new_client(&self) -> Self {
+        Self {
+            config: Arc::clone(&self.config),
+            store: self.store.clone(),
+            environment: Arc::clone(&self.environment),
+            usual_shell: Arc::clone(&self.usual_shell),
+            layouts: Arc::clone(&self.layouts),
+            secrets: Arc::clone(&self.secrets),
+            supervisors: Arc::clone(&self.supervisors),
+            session: Session::default(),
+        }
     }
 
     pub(crate) fn config(&self) -> &Config {
         &self.config
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub(crate) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub(crate) fn policy(&self) -> Result<Arc<Policy>, Cause> {
+        Ok(self.session.policies.in_force(&self.config)?)
+    }
+
+    pub(crate) fn approvals(&self) -> Approvals<'_> {
+        Approvals {
+            config: &self.config,
+            memory: &self.session.approvals,
+            policies: &self.session.policies,
+            audit: AuditLog {
+                state_dir: self.store.root(),
+                workspace: &self.config.workspace,
+                secrets: self.secrets(),
+            },
+        }
     }
 
     /// Gives the first job to a supervisor that already runs.
@@ -118,13 +135,11 @@ impl Engine {
         }
         self.supervisors.drop_ended();
         let plan = plan::prepare(self, request)?;
-        let (id, status) = (plan.id.clone(), plan.first_status());
-        let needs_our_input = plan.input == Input::Inherited;
-        let order = Order::Start(Box::new(plan));
-        let channel =
-            self.supervisors
-                .assign(&order, needs_our_input, &self.store, self.environment())?;
-        Ok(Job::started(self, id, status, channel, request.tied))
+        let status = plan.first_status();
+        let channel = self
+            .supervisors
+            .assign(plan, &self.store, self.environment())?;
+        Ok(Job::started(self, status, channel, request.tied))
     }
 
     /// Judges a command as `request` would run it, and runs nothing.
@@ -143,26 +158,6 @@ impl Engine {
         Job::find(self, id.trim())
     }
 
-    /// For a job whose last reply was not delivered: all of its output is unseen again.
-    pub(crate) fn forget_shown(&self, id: &str) {
-        self.shown.set(id, Vec::new());
-    }
-
-    pub(crate) fn expand(&self, id: &str, selector: &Selector) -> Result<Expansion, Error> {
-        let (id, limit) = (id.trim(), self.config.view.data_chars);
-        let (job, reader) = match self.job(id) {
-            Err(error) if error.is_damaged_record() => (None, Job::salvage(self, id).ok_or(error)?),
-            found => {
-                let job = found?;
-                let reader = job.reader()?;
-                (Some(job), reader)
-            }
-        };
-        let expansion = expand::expand(&reader, id, selector, limit).map_err(Cause::Expand)?;
-        job.inspect(|job| job.note_expansion(expansion.text.len() as u64));
-        Ok(expansion)
-    }
-
     /// What views saved, by command, over the stored jobs of all workspaces, and whether a newer
     /// oarlock noted more.
     pub(crate) fn savings(&self) -> Result<(BTreeMap<String, Tally>, bool), Error> {
@@ -176,7 +171,7 @@ impl Engine {
         crate::os::find_program(name, path, &self.config.workspace).is_some()
     }
 
-    /// Nothing if it is off.
+    /// Gives the sandbox, unless it is off.
     pub(crate) fn sandbox(&self) -> Option<Sandbox<'_>> {
         self.has_sandbox().then(|| Sandbox {
             layout: self,
@@ -185,7 +180,7 @@ impl Engine {
         })
     }
 
-    fn environment(&self) -> &Environment {
+    pub(crate) fn environment(&self) -> &Environment {
         self.environment
             .get_or_init(|| Environment::capture(&self.config.environment))
     }

@@ -6,11 +6,14 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::Cause;
+use super::{Cause, TimeLimit};
 use crate::store::archive::{Chunk, Position, Reader};
 
 /// How far back a match may begin, in output that was already searched.
 const OVERLAP_BYTES: usize = 8 * 1024;
+
+/// The time is looked at after so many bytes, since some patterns are slow.
+const STRIDE_BYTES: usize = 32 * 1024;
 
 pub fn compile(pattern: &str) -> Result<Regex, Cause> {
     Ok(RegexBuilder::new(pattern)
@@ -33,32 +36,46 @@ impl Search {
         }
     }
 
-    /// Reads on to the end, where a line that has no newline yet counts too.
-    pub fn finds(&mut self, regex: &Regex, reader: &Reader) -> io::Result<bool> {
-        let (window, mut is_found) = (&mut self.window, false);
-        reader.scan(self.position, &mut |chunk| {
-            match chunk {
-                Chunk::Gap { .. } => window.clear(),
-                Chunk::Bytes(bytes) => {
-                    window.extend_from_slice(bytes);
-                    let mut cut = window.len().saturating_sub(OVERLAP_BYTES);
-                    let last_line_end = memchr::memrchr(b'\n', &window[cut..]);
-                    let whole_lines = last_line_end.map_or(window.len(), |at| cut + at + 1);
-                    is_found = matches(regex, &window[..whole_lines]);
-                    if cut > 0 {
-                        cut += memchr::memchr(b'\n', &window[cut..]).map_or(0, |at| at + 1);
-                        window.drain(..cut);
-                    }
-                }
-            }
-            if is_found {
-                ControlFlow::Break(())
-            } else {
+    /// Reads on to the end, where a line that has no newline yet counts too, or until time is up.
+    pub fn finds(
+        &mut self,
+        regex: &Regex,
+        reader: &Reader,
+        limit: TimeLimit<'_>,
+    ) -> io::Result<bool> {
+        let mut is_found = false;
+        reader.scan(self.position, &mut |chunk| match chunk {
+            Chunk::Gap { lines, bytes } => {
+                self.window.clear();
+                self.position.offset += bytes;
+                self.position.line += lines;
                 ControlFlow::Continue(())
             }
+            Chunk::Bytes(bytes) => bytes.chunks(STRIDE_BYTES).try_for_each(|bytes| {
+                is_found = self.feed(regex, bytes);
+                match is_found || limit.is_up() {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            }),
         })?;
-        self.position = reader.end();
-        Ok(is_found || matches(regex, window))
+        Ok(is_found
+            || (self.position.offset >= reader.end().offset && matches(regex, &self.window)))
+    }
+
+    fn feed(&mut self, regex: &Regex, bytes: &[u8]) -> bool {
+        self.position.advance(bytes);
+        let window = &mut self.window;
+        window.extend_from_slice(bytes);
+        let mut cut = window.len().saturating_sub(OVERLAP_BYTES);
+        let last_line_end = memchr::memrchr(b'\n', &window[cut..]);
+        let whole_lines = last_line_end.map_or(window.len(), |at| cut + at + 1);
+        let is_found = matches(regex, &window[..whole_lines]);
+        if cut > 0 {
+            cut += memchr::memchr(b'\n', &window[cut..]).map_or(0, |at| at + 1);
+            window.drain(..cut);
+        }
+        is_found
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Request {
     pub(crate) is_opener: bool,
     /// The job is stopped if its caller goes before it ends.
     pub(crate) tied: bool,
-    /// From [`Engine::issue_token`](super::Engine::issue_token).
+    /// A host's hook issued this, for an approval that was given in the host.
     pub(crate) token: Option<String>,
     /// Its status is to say in which directory its shell ended.
     pub(crate) reports_directory: bool,
@@ -156,6 +156,8 @@ pub struct Step {
     pub grants: Vec<Grant>,
     /// It is a subcommand of our own program, which needs our state and so is not confined.
     pub is_own: bool,
+    /// The step counts towards the rate limit of this declared tool.
+    pub declared_tool: Option<String>,
 }
 
 impl Step {
@@ -163,6 +165,7 @@ impl Step {
         Self {
             action,
             is_own: false,
+            declared_tool: None,
             id: None,
             after: None,
             cwd: None,
@@ -171,5 +174,20 @@ impl Step {
             env: Vec::new(),
             grants: Vec::new(),
         }
+    }
+}
+
+impl Graph {
+    /// Lists the steps as they were written, whatever groups they are in.
+    pub fn steps(&self) -> Vec<&Step> {
+        let mut steps = Vec::new();
+        let mut waiting = Vec::from_iter(self.items.iter().rev());
+        while let Some(item) = waiting.pop() {
+            match item {
+                Item::Step(step) => steps.push(step),
+                Item::Parallel(items) => waiting.extend(items.iter().rev()),
+            }
+        }
+        steps
     }
 }

@@ -1,8 +1,8 @@
 //! Which values are masked: the credentials that oarlock was started with, and a call's own.
 
 use super::Engine;
-use super::environment::is_credential;
-use crate::store::mask::{Secrets, secret_parts};
+
+use crate::store::mask::{Secrets, is_credential, secret_parts};
 
 impl Engine {
     pub(crate) fn secrets(&self) -> &Secrets {

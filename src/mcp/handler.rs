@@ -1,6 +1,6 @@
 //! Answers MCP requests from the registry of tools: listing, calling, progress and cancellation.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{
@@ -14,9 +14,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::task::spawn_blocking;
 
 use super::elicitation::{self, OpenQuestions};
-use super::tasks::{self, Shelves};
+use super::tasks::{self, ToolStores};
 use crate::engine::{self, Answer, Engine, Question};
 use crate::os::Interrupt;
+use crate::reply::FrontDoor;
+use crate::store::debug;
 use crate::store::tasks::TaskStoreError;
 use crate::tools::{Call, CallError, JsonObject, Registry, Reply, Spellings, Tool, UnknownTool};
 
@@ -25,30 +27,50 @@ const OPENING: Duration = Duration::from_millis(20);
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub(super) struct Handler(Arc<Shared>);
+pub(super) struct Handler {
+    shared: Arc<Shared>,
+    /// Over HTTP, `initialize` gives a client an engine of its own here. Other clients share one.
+    own_engine: Option<OnceLock<Arc<Engine>>>,
+}
 
 pub(super) struct Shared {
-    pub engine: Engine,
+    pub engine: Arc<Engine>,
     pub tools: Registry,
-    pub shelves: Shelves,
+    pub stores: ToolStores,
     questions: OpenQuestions,
 }
 
 impl Handler {
     pub fn new(engine: Engine, tools: Registry) -> Result<Self, TaskStoreError> {
         let shared = Arc::new(Shared {
-            shelves: Shelves::open(engine.config(), &tools)?,
-            engine,
+            stores: ToolStores::open(engine.config(), &tools)?,
+            engine: Arc::new(engine),
             tools,
             questions: OpenQuestions::default(),
         });
         tasks::resume(&shared)?;
-        Ok(Self(shared))
+        Ok(Self {
+            shared,
+            own_engine: None,
+        })
+    }
+
+    /// Gives the handler for a new HTTP session, or for one request that has none.
+    pub fn for_http_client(&self) -> Self {
+        Self {
+            shared: Arc::clone(&self.shared),
+            own_engine: Some(OnceLock::new()),
+        }
+    }
+
+    fn engine(&self) -> &Arc<Engine> {
+        let own = self.own_engine.as_ref().and_then(OnceLock::get);
+        own.unwrap_or(&self.shared.engine)
     }
 
     /// Readies the engine between the opening of the session, which it would slow, and the first call.
     pub fn warm_in_background(&self) {
-        let shared = Arc::clone(&self.0);
+        let shared = Arc::clone(&self.shared);
         tokio::spawn(async move {
             tokio::time::sleep(OPENING).await;
             spawn_blocking(move || shared.engine.warm());
@@ -56,11 +78,11 @@ impl Handler {
     }
 
     pub fn release_temp(&self) {
-        self.0.engine.release_temp();
+        self.shared.engine.release_temp();
     }
 
     fn definition(&self, tool: &dyn Tool) -> rmcp::model::Tool {
-        let description = tool.describe(self.0.engine.config());
+        let description = tool.describe(self.shared.engine.config());
         let mut definition = rmcp::model::Tool::new(
             tool.name().to_owned(),
             description.summary,
@@ -79,25 +101,23 @@ impl Handler {
         request: Arc<CallToolRequestParams>,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, UnknownTool> {
-        let Shared {
-            engine, questions, ..
-        } = &*self.0;
+        let (engine, questions) = (self.engine(), &self.shared.questions);
         let patience = engine.config().approvals.patience;
         let mut answered = questions.close(&request);
         let is_stale = request.request_state.is_some() && answered.is_none();
         loop {
             let mut reply = self.attempt(&request, answered, context).await?;
             let Some(question) = reply.question.take() else {
-                return Ok(tasks::respond(&self.0, &request.name, reply, context).await);
+                return Ok(tasks::respond(&self.shared, &request.name, reply, context).await);
             };
             let answer = if is_stale {
                 elicitation::STALE
             } else if !elicitation::can_ask(context) {
                 elicitation::CANNOT_ASK
             } else {
-                let form = match engine.prompt(&question) {
+                let form = match engine.approvals().prompt(&question) {
                     Ok(prompt) => elicitation::form(&question, &prompt),
-                    Err(error) => return Ok(to_result(refusal(error)).into()),
+                    Err(error) => return Ok(to_result(refusal(error.into())).into()),
                 };
                 match form {
                     Some(form) if elicitation::is_stateless(context) => {
@@ -129,27 +149,29 @@ impl Handler {
                 )));
             }
         };
-        let is_task = self.0.shelves.has_own(&request.name) && tasks::are_declared(context);
+        let is_task = self.shared.stores.has_own(&request.name) && tasks::are_declared(context);
         let mut work = spawn_blocking({
-            let (shared, interrupt) = (Arc::clone(&self.0), Arc::clone(&interrupt));
-            let request = Arc::clone(request);
+            let (shared, interrupt) = (Arc::clone(&self.shared), Arc::clone(&interrupt));
+            let (engine, request) = (Arc::clone(self.engine()), Arc::clone(request));
             let spellings: Spellings = context.extensions.get().cloned().unwrap_or_default();
             move || {
                 let tool = shared.tools.find(&request.name)?;
                 let arguments = request.arguments.clone().unwrap_or_default();
-                if let Some((question, answer)) = answered
-                    && let Err(error) = shared.engine.answer(&question, answer)
-                {
-                    return Ok(tool.unapproved(&shared.engine, arguments, error));
-                }
                 let call = Call {
-                    engine: &shared.engine,
+                    engine: &engine,
                     tools: &shared.tools,
                     interrupt: &interrupt,
                     is_task,
                     spellings: &spellings,
+                    door: shared.tools.front_door(tool),
                 };
-                Ok(tool.call(&call, arguments).unwrap_or_else(Reply::from))
+                debug!("call of {}", tool.name());
+                if let Some((question, answer)) = answered
+                    && let Err(error) = engine.approvals().answer(&question, answer)
+                {
+                    return Ok(tool.unapproved(&call, arguments, error.into()));
+                }
+                Ok((tool.call(&call, arguments)).unwrap_or_else(|error| call.failure(error)))
             }
         });
         let finished = tokio::select! {
@@ -171,7 +193,7 @@ impl Handler {
         if is_withdrawn(context)
             && let Some(id) = reply.new_job.take()
         {
-            let shared = Arc::clone(&self.0);
+            let shared = Arc::clone(&self.shared);
             let _ = spawn_blocking(move || crate::tools::stop_job(&shared.engine, &id)).await;
         }
         Ok(reply)
@@ -181,7 +203,7 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_tools();
-        let capabilities = if self.0.shelves.is_empty() {
+        let capabilities = if self.shared.stores.is_empty() {
             capabilities.build()
         } else {
             capabilities.enable_tasks().build()
@@ -191,13 +213,15 @@ impl ServerHandler for Handler {
             env!("CARGO_PKG_VERSION"),
         ));
         // The briefing is about grants, which a declared tool does not take.
-        if self.0.tools.has_only_declared() {
+        if self.shared.tools.has_only_declared() {
             return info;
         }
         info.with_instructions(format!(
             "{}\n{}",
-            self.0.tools.instructions(),
-            self.0.engine.sandbox_briefing()
+            self.shared.tools.instructions(),
+            self.shared
+                .engine
+                .sandbox_briefing(&self.shared.tools.whole_front_door())
         ))
     }
 
@@ -207,6 +231,9 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         context.peer.set_peer_info(request.clone());
+        if let Some(own) = &self.own_engine {
+            own.get_or_init(|| Arc::new(self.shared.engine.for_new_client()));
+        }
         let mut greeting = self.negotiate_initialize(&request)?;
         // No revision that opens this way has extensions.
         greeting.capabilities.extensions = None;
@@ -218,7 +245,7 @@ impl ServerHandler for Handler {
         request: GetTaskParams,
         context: RequestContext<RoleServer>,
     ) -> Result<GetTaskResult, ErrorData> {
-        tasks::get(&self.0, request.task_id, &context).await
+        tasks::get(&self.shared, request.task_id, &context).await
     }
 
     /// No task asks for input, so there is only its existence to confirm.
@@ -227,7 +254,7 @@ impl ServerHandler for Handler {
         request: UpdateTaskParams,
         context: RequestContext<RoleServer>,
     ) -> Result<(), ErrorData> {
-        tasks::get(&self.0, request.task_id, &context)
+        tasks::get(&self.shared, request.task_id, &context)
             .await
             .map(drop)
     }
@@ -237,7 +264,7 @@ impl ServerHandler for Handler {
         request: CancelTaskParams,
         context: RequestContext<RoleServer>,
     ) -> Result<(), ErrorData> {
-        tasks::cancel(&self.0, request.task_id, &context).await
+        tasks::cancel(&self.shared, request.task_id, &context).await
     }
 
     async fn list_tools(
@@ -245,7 +272,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.0.tools.iter().map(|tool| self.definition(tool));
+        let tools = self.shared.tools.iter().map(|tool| self.definition(tool));
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -287,7 +314,7 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::
 }
 
 fn refusal(error: engine::Error) -> Reply {
-    CallError::from(error).into()
+    Reply::failure(CallError::from(error), &FrontDoor::default())
 }
 
 pub(super) fn to_result(reply: Reply) -> CallToolResult {

@@ -10,3 +10,9 @@ pub fn lacks_descriptors(error: &io::Error) -> bool {
     let code = error.raw_os_error();
     cfg!(unix) && code.is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code))
 }
+
+/// Whether a write failed for lack of room, on the disk or in the user's quota.
+pub fn is_disk_full(error: &io::Error) -> bool {
+    use io::ErrorKind::{QuotaExceeded, StorageFull};
+    matches!(error.kind(), StorageFull | QuotaExceeded)
+}

@@ -22,6 +22,7 @@ mod seatbelt;
 mod snapshot;
 #[cfg(unix)]
 mod spelling;
+mod suspension;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -42,6 +43,7 @@ pub use process::*;
 pub use snapshot::Snapshot;
 #[cfg(unix)]
 pub use spelling::as_stored;
+pub use suspension::{is_suspended, resume};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

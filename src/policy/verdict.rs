@@ -43,12 +43,17 @@ impl Verdict {
         serde_json::to_vec(&self.permit).unwrap_or_default()
     }
 
-    /// A denial gives no permit, and an ask only once a person has approved it.
-    pub fn into_permit(self, is_approved: bool) -> Option<Permit> {
+    /// A denial gives no permit, and an ask gives one only with a person's approval of it.
+    pub fn into_permit(self, approval: Option<&dyn Approval>) -> Option<Permit> {
         match self.decision() {
             Decision::Allow => Some(self.permit),
-            Decision::Ask => is_approved.then_some(self.permit),
+            Decision::Ask => approval?.covers(&self).then_some(self.permit),
             Decision::Deny => None,
         }
     }
+}
+
+/// A person's yes. Only the `approval` module implements this.
+pub trait Approval {
+    fn covers(&self, verdict: &Verdict) -> bool;
 }

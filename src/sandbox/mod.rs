@@ -24,7 +24,7 @@ pub use needs::{Grant, Needs};
 use places::Places;
 use protected::Survey;
 pub use protected::Watch;
-pub use protected::{FileEvent, ProtectedChange, Protection};
+pub use protected::{ProtectedChange, Protection};
 pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
 pub use temporary::private_directory;

@@ -49,3 +49,14 @@ impl Default for Settings {
         }
     }
 }
+
+impl Settings {
+    pub fn has_namespaces(&self) -> bool {
+        self.uses_namespaces && crate::os::has_namespaces()
+    }
+
+    /// Whether a path inside a writable one can be closed, and the loopback left open alone.
+    pub fn makes_exceptions(&self) -> bool {
+        cfg!(target_os = "macos") || self.has_namespaces()
+    }
+}

@@ -114,8 +114,10 @@ impl Store {
 
     /// Makes a job's directory, and ours too if someone has deleted it.
     pub fn create_job_dir(&self, id: &str) -> io::Result<()> {
-        let create = || fs::create_dir(self.job_dir(id));
-        create().or_else(|_| self.create().and_then(|()| create()))
+        fs::create_dir(self.job_dir(id)).or_else(|_| {
+            self.create()
+                .and_then(|()| os::create_private_dir(&self.job_dir(id)))
+        })
     }
 
     /// The socket on which a job's supervisor answers.

@@ -1,20 +1,26 @@
 //! What is kept about jobs: records, archives and tasks, masked as they are written, until they expire.
 
 pub mod archive;
+pub mod debug_log;
 mod directory;
 mod ledger;
 mod lines;
 pub mod mask;
+mod notice;
 mod record;
 mod status;
 mod sweep;
 pub mod tasks;
+mod text;
 mod versioned;
 
+pub(crate) use debug_log::debug;
 pub use directory::{ERRORS, IdStyle, OUTPUT, Store, step_archive};
 pub use ledger::Tally;
-pub use lines::append_lines;
+pub use lines::{append_lines, append_rotating};
+pub use notice::Notice;
 pub use record::{ReadError, Record};
-pub use status::{Confined, Leftover, State, Status, StepStatus, StopCause, summarize};
+pub use status::{CommandFacts, Confined, Leftover, State, Status, StepStatus, StopCause};
 pub use sweep::Quota;
+pub use text::{summarize, visible};
 pub use versioned::VersionedLines;

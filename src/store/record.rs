@@ -10,15 +10,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Status, StepStatus};
+use super::{CommandFacts, Status, StepStatus};
 
 const FILE_NAME: &str = "record.jsonl";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line<'a> {
     Version(u64),
+    Commands(Cow<'a, [CommandFacts]>),
     Job(Cow<'a, Status>),
     Step(usize, Cow<'a, StepStatus>),
 }
@@ -29,9 +30,7 @@ pub enum ReadError {
     Io(#[from] io::Error),
     #[error("a newer oarlock stored it (format {0}). Upgrade oarlock")]
     Newer(u64),
-    #[error(
-        "its record is empty or damaged, as a full disk can leave it. `expand` with the job's id alone reads what was stored of its output"
-    )]
+    #[error("its record is empty or damaged, as a full disk can leave it")]
     Damaged,
 }
 
@@ -48,7 +47,11 @@ impl Record {
             file: File::create(job_dir.join(FILE_NAME))?,
             is_torn: false,
         };
-        record.append(&[Line::Version(VERSION), Line::Job(Cow::Borrowed(status))])?;
+        record.append(&[
+            Line::Version(VERSION),
+            Line::Job(Cow::Borrowed(status)),
+            Line::Commands(Cow::Borrowed(&status.commands)),
+        ])?;
         Ok(record)
     }
 
@@ -84,14 +87,25 @@ impl Record {
         written
     }
 
+    /// Whether all that was saved has reached the file.
+    pub fn is_whole(&self) -> bool {
+        !self.is_torn
+    }
+
+    pub fn exists(job_dir: &Path) -> bool {
+        job_dir.join(FILE_NAME).exists()
+    }
+
     pub fn read(job_dir: &Path) -> Result<Status, ReadError> {
         let text = fs::read(job_dir.join(FILE_NAME))?;
         let lines = text.split(|&byte| byte == b'\n');
         let mut status: Option<Status> = None;
+        let mut commands = Vec::new();
         for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
             match line {
                 Line::Version(newer) if newer > VERSION => return Err(ReadError::Newer(newer)),
                 Line::Version(_) => {}
+                Line::Commands(all) => commands = all.into_owned(),
                 Line::Job(job) => status = Some(job.into_owned()),
                 Line::Step(index, step) => {
                     if let Some(slot) = status.as_mut().and_then(|job| job.steps.get_mut(index)) {
@@ -100,6 +114,9 @@ impl Record {
                 }
             }
         }
-        status.ok_or(ReadError::Damaged)
+        Ok(Status {
+            commands: commands.into(),
+            ..status.ok_or(ReadError::Damaged)?
+        })
     }
 }

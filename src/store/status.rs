@@ -3,15 +3,15 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Notice;
 use super::archive::Extent;
 use crate::os::{Exit, Network, ProcessId};
 use crate::sandbox::Grant;
 use crate::view::OutputKind;
-
-const SUMMARY_CHARS: usize = 100;
 
 /// Where a job, or one of its steps, stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,9 +102,19 @@ pub struct StepStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_directory: Option<String>,
     pub output: Extent,
-    /// Nothing if it runs with no sandbox.
+    /// This is absent for a step that runs with no sandbox.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confined: Option<Confined>,
+}
+
+/// What a step was asked to run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CommandFacts {
+    /// The whole command, with secrets masked.
+    pub text: String,
+    pub programs: Vec<String>,
+    pub directory: PathBuf,
 }
 
 /// What it takes to tell, later, whether the sandbox was in a command's way.
@@ -150,10 +160,10 @@ pub struct Leftover {
 #[serde(default)]
 pub struct Status {
     pub whole: StepStatus,
-    /// Empty unless the job is a graph.
+    /// Only a graph has steps.
     pub steps: Vec<StepStatus>,
     pub workspace: PathBuf,
-    /// Since the Unix epoch.
+    /// Milliseconds count from the Unix epoch.
     pub started_ms: u64,
     pub raw: bool,
     pub quiet: bool,
@@ -162,8 +172,15 @@ pub struct Status {
     pub errors: Option<Extent>,
     pub awaits_input: bool,
     pub left_running: Vec<Leftover>,
-    /// Things that the caller should know, each one clause.
-    pub notes: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// Version 1 had no typed notices, and kept these clauses instead.
+    #[serde(rename = "notes", skip_serializing_if = "Vec::is_empty")]
+    pub worded_notices: Vec<String>,
+    pub supervisor: Option<ProcessId>,
+    /// There is one for each step. They can be long and never change, so they are stored once and
+    /// left out of reports.
+    #[serde(skip)]
+    pub commands: Arc<[CommandFacts]>,
     /// No process is left, so nothing will change.
     pub is_over: bool,
 }
@@ -174,7 +191,17 @@ impl Status {
         self.steps.get(index).unwrap_or(&self.whole)
     }
 
-    /// For a job whose supervisor is gone.
+    /// Adds a notice, in place of an earlier one of its kind.
+    pub fn note(&mut self, notice: Notice) {
+        let kind = std::mem::discriminant(&notice);
+        let mut earlier = self.notices.iter_mut();
+        match earlier.find(|it| std::mem::discriminant(*it) == kind) {
+            Some(earlier) => *earlier = notice,
+            None => self.notices.push(notice),
+        }
+    }
+
+    /// Settles the status of a job whose supervisor is gone.
     pub fn mark_abandoned(&mut self) {
         if self.is_over {
             return;
@@ -193,16 +220,4 @@ impl Status {
         self.left_running.clear();
         self.is_over = true;
     }
-}
-
-/// The start of `text` as one line that cannot drive a terminal.
-pub fn summarize(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let words = words.filter(|word| !word.is_empty());
-    let mut characters = words
-        .flat_map(|word| " ".chars().chain(word.chars()))
-        .skip(1);
-    let mut summary: String = characters.by_ref().take(SUMMARY_CHARS).collect();
-    summary.extend(characters.next().map(|_| '…'));
-    summary
 }

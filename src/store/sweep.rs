@@ -17,6 +17,12 @@ const BLOCK_BYTES: u64 = 4096;
 const SWEEPS_PER_QUOTA: u64 = 64;
 const LONGEST_INTERVAL: Duration = Duration::from_secs(3600);
 
+/// How much room one round of deletions makes on a full disk.
+const ROOM_BYTES: u64 = 16 << 20;
+/// A job that is both small and recent is worth more than the room that it takes.
+const SMALL_JOB_BYTES: u64 = 32 << 10;
+const RECENT: Duration = Duration::from_secs(600);
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Quota {
     pub job_bytes: u64,
@@ -47,31 +53,54 @@ impl Store {
         marker.set_modified(SystemTime::now())?;
         os::lock(&marker)?;
 
-        let ids = directory::names_in(&self.jobs_dir());
-        let mut jobs: Vec<Stored> = ids.into_iter().map(|id| self.measure(id)).collect();
-        jobs.sort_by_key(|job| std::cmp::Reverse(job.age));
+        let jobs = self.oldest_first();
         let mut total: u64 = jobs.iter().map(|job| job.bytes).sum();
         // The margin holds what is written before the next sweep.
         let target = quota.total_bytes - quota.total_bytes / 8;
         for job in jobs {
             let is_due = total > target || job.age > quota.max_age;
-            let record = || Record::read(&self.job_dir(&job.id));
-            let has_ended =
-                || os::connect(&self.socket(&job.id)).is_err_and(|it| !os::lacks_descriptors(&it));
-            if is_due && matches!(record(), Err(ReadError::Newer(_))) {
-                // We cannot tell whether it still runs. Nor should it push our own jobs out.
+            // A newer oarlock's job must not push our own jobs out.
+            if is_due && (self.is_newer(&job.id) || (job.id != latest && self.delete(&job.id))) {
                 total -= job.bytes;
-            } else if is_due && job.id != latest && has_ended() {
-                let _ = fs::remove_file(self.socket(&job.id));
-                if fs::remove_dir_all(self.job_dir(&job.id)).is_ok() {
-                    total -= job.bytes;
-                }
             }
         }
         for name in directory::names_in(&self.indexes_dir()) {
             let _ = trim_index(&self.indexes_dir().join(name), quota.max_age);
         }
         Ok(())
+    }
+
+    /// Deletes the oldest ended jobs, for a disk that is full. Returns false if none could go.
+    pub fn make_room(&self) -> bool {
+        let mut freed = 0;
+        for job in self.oldest_first() {
+            let is_worth_it = job.bytes >= SMALL_JOB_BYTES || job.age >= RECENT;
+            if freed < ROOM_BYTES && is_worth_it && !self.is_newer(&job.id) && self.delete(&job.id)
+            {
+                freed += job.bytes;
+            }
+        }
+        freed > 0
+    }
+
+    fn oldest_first(&self) -> Vec<Stored> {
+        let ids = directory::names_in(&self.jobs_dir());
+        let mut jobs: Vec<Stored> = ids.into_iter().map(|id| self.measure(id)).collect();
+        jobs.sort_by_key(|job| std::cmp::Reverse(job.age));
+        jobs
+    }
+
+    /// We cannot tell whether a newer oarlock's job still runs.
+    fn is_newer(&self, id: &str) -> bool {
+        matches!(Record::read(&self.job_dir(id)), Err(ReadError::Newer(_)))
+    }
+
+    /// Deletes a job unless its supervisor still answers.
+    fn delete(&self, id: &str) -> bool {
+        os::connect(&self.socket(id)).is_err_and(|it| !os::lacks_descriptors(&it)) && {
+            let _ = fs::remove_file(self.socket(id));
+            fs::remove_dir_all(self.job_dir(id)).is_ok()
+        }
     }
 
     fn measure(&self, id: String) -> Stored {

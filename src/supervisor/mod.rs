@@ -1,3 +1,127 @@
-//! The process that owns a job.
+//! A supervisor: a detached, single-threaded copy of the program that owns one job at a time.
+//!
+//! It takes a plan over the `wire`, runs it (`run`, `step`, `process`), stores what it prints
+//! (`journal`), answers `callers`, and tells each `observer` of the job's start, events and end.
 
+mod callers;
+mod journal;
+mod observer;
 pub mod process;
+mod run;
+mod step;
+pub mod wire;
+
+use std::io;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::os::{self, ChildEvents, Interrupt, Pollable, Ready};
+use crate::sandbox::{Layout, Watch};
+use crate::store::{debug, debug_log};
+pub use observer::{JobEvent, Observer, Observers};
+use run::Run;
+use step::Active;
+use wire::{Channel, Order, Plan};
+
+const READ_BYTES: usize = 256 * 1024;
+
+/// The status of a binary that is asked to supervise for another release.
+const OTHER_RELEASE: i32 = 2;
+
+/// If this process was started as a supervisor, acts as one and gives the status to exit with.
+pub fn supervise_if_asked(observers: Observers) -> Option<i32> {
+    #[cfg(target_os = "macos")]
+    if let Some(status) = os::launch_if_asked() {
+        return Some(status);
+    }
+    let argument = std::env::args_os().nth(1)?;
+    if argument != wire::SUPERVISE {
+        let is_asked = argument.as_encoded_bytes().starts_with(b"--supervise-v");
+        return is_asked.then_some(OTHER_RELEASE);
+    }
+    let served = os::detach().and_then(|starter| serve(starter, observers, true));
+    Some(i32::from(served.is_err()))
+}
+
+/// Acts as the supervisor of one job, in a copy that [`os::fork_detached`] made.
+pub fn supervise_once(starter: os::Stream, observers: Observers) -> io::Result<()> {
+    serve(starter, observers, false)
+}
+
+/// What lasts from one job to the next.
+struct Supervisor {
+    takes_more_jobs: bool,
+    observers: Observers,
+    children: ChildEvents,
+    termination: Interrupt,
+    buffer: Vec<u8>,
+    confiner: os::Confiner,
+    layout: Option<Arc<Layout>>,
+    last_watch: Option<Watch>,
+}
+
+fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io::Result<()> {
+    debug_log::catch_panics();
+    let mut starter = Some(Channel::new(starter)?);
+    os::survive_file_size_limit();
+    let mut supervisor = Supervisor {
+        takes_more_jobs,
+        observers,
+        children: ChildEvents::new()?,
+        termination: Interrupt::on_termination()?,
+        buffer: vec![0; READ_BYTES],
+        confiner: os::Confiner::default(),
+        layout: None,
+        last_watch: None,
+    };
+    while let Some(mut channel) = starter {
+        let Some(plan) = supervisor.next_plan(&mut channel) else {
+            break;
+        };
+        starter = Run::new(&plan, channel, &mut supervisor).finish();
+    }
+    Ok(())
+}
+
+impl Supervisor {
+    fn start_step(&mut self, plan: &Plan, index: usize) -> io::Result<Active> {
+        let started = Active::start(plan, index, &mut self.confiner, &mut self.last_watch);
+        self.confiner.stand_down();
+        started
+    }
+
+    fn next_plan(&mut self, starter: &mut Channel) -> Option<Box<Plan>> {
+        self.confiner.stand_by();
+        while !self.termination.is_raised() {
+            match starter.take_order() {
+                Some(Order::Layout(layout)) => self.layout = Some(Arc::from(layout)),
+                Some(Order::Start(mut plan)) => {
+                    debug_log::direct(plan.store.root(), plan.keeps_debug_log);
+                    if plan.is_confined {
+                        plan.sandbox = Some(self.layout.clone()?);
+                    }
+                    // The second look covers a suspension between the first and the answer.
+                    let is_in_time = || SystemTime::now() < plan.start_by;
+                    if is_in_time() {
+                        starter.acknowledge();
+                    }
+                    if !is_in_time() {
+                        debug!("supervisor: {} came too late, and is not run", plan.id);
+                        return None;
+                    }
+                    return Some(plan);
+                }
+                // The starter let go as the last job ended, and will bring no other.
+                Some(Order::Leave) => return None,
+                // It crossed the last job's final report.
+                Some(_) => {}
+                None => {
+                    let sources = [starter.descriptor(), self.termination.as_fd()];
+                    os::wait_for_any(&sources.map(|source| (source, Ready::ToRead)), None);
+                    starter.fill().ok()?;
+                }
+            }
+        }
+        None
+    }
+}

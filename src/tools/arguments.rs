@@ -15,14 +15,14 @@ const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 pub(super) struct Parameter {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ValueType,
     pub help: &'static str,
     /// What other tools call it. A guess is corrected, never accepted: its unit may differ.
     pub guesses: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Kind {
+pub(super) enum ValueType {
     Text,
     Flag,
     Seconds,
@@ -35,7 +35,7 @@ pub(super) enum Kind {
     Texts,
 }
 
-impl Kind {
+impl ValueType {
     fn schema(self) -> Value {
         match self {
             Self::Text | Self::StepId => json!({"type": "string"}),
@@ -110,7 +110,7 @@ pub(crate) enum ArgumentError {
     #[error(transparent)]
     UnknownTool(#[from] UnknownTool),
     #[error(transparent)]
-    Declared(#[from] super::declared::Refusal),
+    Declared(#[from] super::declared::Rejection),
     #[error("{place}: {cause}")]
     Within {
         place: String,

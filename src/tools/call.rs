@@ -1,10 +1,13 @@
 //! One call of a tool, and the job that it runs.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{CallError, Registry, Spellings, ps};
-use crate::engine::{Engine, Job, Outcome, Request, Show, Wait};
+use super::{CallError, Registry, Reply, Spellings, ps};
+use crate::engine::{Engine, Job, Request, TimeLimit, Wait};
 use crate::os::Interrupt;
+use crate::reply::{self, Expansion, FrontDoor, Outcome, Selector, Show};
+
+const LEAST_SEARCH_TIME: Duration = Duration::from_secs(10);
 
 /// What one call has to work with.
 pub(crate) struct Call<'a> {
@@ -15,9 +18,29 @@ pub(crate) struct Call<'a> {
     /// The caller takes a [`Handover`](super::Handover) as soon as the job has started.
     pub is_task: bool,
     pub spellings: &'a Spellings,
+    /// This is what [`Registry::front_door`] gives for the tool that is called.
+    pub door: FrontDoor,
 }
 
 impl<'a> Call<'a> {
+    pub fn failure(&self, error: impl Into<CallError>) -> Reply {
+        Reply::failure(error.into(), &self.door)
+    }
+
+    /// Reads a part of a job's output. A search takes no longer than a command is waited for.
+    pub(super) fn expand(
+        &self,
+        id: &str,
+        selector: &Selector,
+        began: Instant,
+    ) -> Result<Expansion, CallError> {
+        let time = TimeLimit {
+            deadline: began.checked_add(self.engine.config().jobs.wait.max(LEAST_SEARCH_TIME)),
+            interrupt: Some(self.interrupt),
+        };
+        Ok(reply::expand(self.engine, id, selector, &self.door, time)?)
+    }
+
     /// Starts a job and waits for its end, or at most for `limit`. Cancelling the call stops it.
     pub(super) fn run(
         &self,
@@ -29,7 +52,7 @@ impl<'a> Call<'a> {
             Some(Duration::ZERO) => Show::Status,
             _ => Show::Unseen,
         };
-        Ok(self.attend(request, limit)?.outcome(show)?)
+        Ok(self.attend(request, limit)?.outcome(show, &self.door)?)
     }
 
     /// The same, for a tool that reads the job in a way of its own.
@@ -41,7 +64,10 @@ impl<'a> Call<'a> {
         if self.interrupt.is_raised() {
             return Err(CallError::Cancelled);
         }
-        let mut job = self.engine.start(request)?;
+        // A call that asks is repeated once it is approved, and must not count twice.
+        let counted = self.tools.count_steps(request)?;
+        let started = self.engine.start(request);
+        let mut job = started.inspect_err(|_| counted.iter().for_each(|it| it.refund()))?;
         if limit != Some(Duration::ZERO) {
             job.wait(&Wait {
                 limit,

@@ -8,6 +8,7 @@ use super::cmd::Cmd;
 use super::{CallError, Reply};
 use crate::config::Config;
 use crate::engine::{Engine, Job};
+use crate::reply::FrontDoor;
 
 const CMD_POLL_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -15,7 +16,7 @@ pub(crate) trait Deferred {
     fn terms(&self, config: &Config) -> Terms;
 
     /// The reply that the call would have given, had it waited for the job's end.
-    fn conclude(&self, job: &mut Job<'_>) -> Result<Reply, CallError>;
+    fn conclude(&self, job: &mut Job<'_>, door: &FrontDoor) -> Result<Reply, CallError>;
 
     /// Counts a job that an earlier server started as one of this tool's running calls.
     fn adopt(&self) -> Handover {
@@ -54,7 +55,7 @@ impl Deferred for Cmd {
         }
     }
 
-    fn conclude(&self, job: &mut Job<'_>) -> Result<Reply, CallError> {
-        Ok(Reply::from(&job.whole_outcome()?))
+    fn conclude(&self, job: &mut Job<'_>, door: &FrontDoor) -> Result<Reply, CallError> {
+        Ok(Reply::from(&job.whole_outcome(door)?))
     }
 }

@@ -1,9 +1,10 @@
 //! `expand`: reads exact lines from a job's archive, so that nothing has to be run again.
 
-use super::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::{Call, CallError, Description, JsonObject, Reply, Tool, own_cli};
 use crate::config::Config;
-use crate::engine::{Selector, Step};
+use crate::engine::Step;
+use crate::reply::{FrontDoor, Selector};
 
 const INSTRUCTIONS: &str = "Long output is cut in the reply but archived, so do not pipe \
 it through head, tail or grep, and never run a command again to see more: use `expand` with the job id.";
@@ -12,49 +13,49 @@ const DEFAULT_CONTEXT_LINES: usize = 2;
 
 const ID: Parameter = Parameter {
     name: "id",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Job id; ID.3 is the third step of a list",
     guesses: &["job_id", "job", "archive_id", "archive"],
 };
 const SEARCH: Parameter = Parameter {
     name: "search",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Regex: show the matching lines, from start_line on",
     guesses: &["pattern", "grep", "query", "regex"],
 };
 const CONTEXT: Parameter = Parameter {
     name: "context",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Lines around each match (default 2)",
     guesses: &["context_lines", "around"],
 };
 pub(super) const START_LINE: Parameter = Parameter {
     name: "start_line",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "First line to show, from 1",
     guesses: &["start", "from", "from_line", "offset", "line"],
 };
 pub(super) const END_LINE: Parameter = Parameter {
     name: "end_line",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Last line to show",
     guesses: &["end", "to", "to_line"],
 };
 pub(super) const HEAD: Parameter = Parameter {
     name: "head",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Show this many first lines",
     guesses: &["first", "limit"],
 };
 pub(super) const TAIL: Parameter = Parameter {
     name: "tail",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Show this many last lines",
     guesses: &["last", "n", "lines"],
 };
 pub(super) const JSON_PATH: Parameter = Parameter {
     name: "json_path",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Part of JSON output, such as items[0].name",
     guesses: &["path", "jq", "json"],
 };
@@ -93,9 +94,16 @@ impl Tool for Expand {
         Some(INSTRUCTIONS)
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor {
+            expand: FrontDoor::TOOLS.expand,
+            ..FrontDoor::default()
+        }
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let (id, selector) = read_selection(arguments)?;
-        let expansion = call.engine.expand(&id, &selector)?;
+        let expansion = call.expand(&id, &selector, std::time::Instant::now())?;
         let mut text = expansion.text;
         if let Some(note) = expansion.note {
             if !text.is_empty() && !text.ends_with('\n') {

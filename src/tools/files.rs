@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::{Call, CallError, Description, JsonObject, Registry, Reply, Tool, nearest};
 use crate::config::Config;
 use crate::engine::{Engine, Step};
@@ -15,13 +15,13 @@ const MOST_FILE_BYTES: u64 = 16 << 20;
 
 const PATH: Parameter = Parameter {
     name: "path",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Path, relative to the workspace",
     guesses: &["file", "file_path", "filename", "dir", "directory"],
 };
 const START_LINE: Parameter = Parameter {
     name: "start_line",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "First line to show, from 1",
     guesses: &["start", "from", "offset", "line"],
 };
@@ -132,7 +132,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Gives a real path relative to the workspace, if it may be seen.
-    fn admit<'p>(&self, real: &'p Path) -> Result<&'p Path, Problem> {
+    fn within_reach<'p>(&self, real: &'p Path) -> Result<&'p Path, Problem> {
         let inside = real.strip_prefix(&self.config.workspace);
         let inside = inside.map_err(|_| Problem::Outside)?;
         let is_hidden = (inside.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -147,7 +147,7 @@ impl<'a> Reach<'a> {
 
     fn open(&self, path: &str) -> Result<(File, PathBuf), Problem> {
         let real = paths::resolve(&self.config.workspace, path);
-        let file = os::open_below(&self.config.workspace, self.admit(&real)?)?;
+        let file = os::open_below(&self.config.workspace, self.within_reach(&real)?)?;
         Ok((file, real))
     }
 
@@ -173,11 +173,11 @@ impl<'a> Reach<'a> {
         }
         let mut entries = os::entries(&directory)?;
         let all = entries.len();
-        entries.retain(|(name, _)| self.admit(&real.join(name)).is_ok());
+        entries.retain(|(name, _)| self.within_reach(&real.join(name)).is_ok());
         entries.sort();
         let mut text = String::new();
         for (name, is_directory) in &entries {
-            text += &crate::engine::visible(&name.to_string_lossy());
+            text += &crate::store::visible(&name.to_string_lossy());
             text += if *is_directory { "/\n" } else { "\n" };
         }
         if all > entries.len() {

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::arguments::{ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{ArgumentError, Arguments, Parameter, ValueType};
 use crate::engine::Grant;
 
 const MOST_GRANTS: usize = 16;
 
 pub(super) const GRANT: Parameter = Parameter {
     name: "grant",
-    kind: Kind::Texts,
+    kind: ValueType::Texts,
     help: "Ask the user to lift a sandbox limit: read:PATH, write:PATH, socket:PATH, network, unconfined",
     guesses: &[
         "grants",

@@ -26,11 +26,12 @@ mod zo;
 use serde_json::{Map, Value};
 
 use crate::config::Config;
-use crate::engine::{self, Engine, Request, Step};
+use crate::engine::{self, Engine, Request, Step, Work};
+use crate::reply::FrontDoor;
 use arguments::ArgumentError;
 pub(crate) use call::Call;
 pub(crate) use declared::Spellings;
-use declared::{DeclarationError, DeclaredTool, Mistake};
+use declared::{DeclarationError, DeclaredTool, Mistake, RunLimits};
 pub(crate) use deferred::{Deferred, Handover, Terms};
 pub(crate) use reply::Reply;
 
@@ -50,14 +51,24 @@ pub(crate) trait Tool: Send + Sync {
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError>;
 
     /// The reply to a call whose question was answered with no, or not at all.
-    fn unapproved(&self, _engine: &Engine, _arguments: JsonObject, error: engine::Error) -> Reply {
-        CallError::from(error).into()
+    fn unapproved(&self, call: &Call<'_>, _arguments: JsonObject, error: engine::Error) -> Reply {
+        call.failure(error)
+    }
+
+    /// Says what a reply may advise because this tool is there.
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::default()
+    }
+
+    /// Only a declared tool has limits on its runs.
+    fn limits(&self) -> Option<&RunLimits> {
+        None
     }
 
     /// The same work as plain data, which a supervisor can run as one step of a graph.
     fn as_step(&self, config: &Config, input: JsonObject) -> Result<Step, ArgumentError>;
 
-    /// Nothing unless its calls can become tasks.
+    /// Only a tool whose calls can become tasks has this.
     fn deferred(&self) -> Option<&dyn Deferred> {
         None
     }
@@ -117,7 +128,7 @@ fn built_in_tools(config: &Config) -> Vec<Box<dyn Tool>> {
         },
         Box::new(ps::Ps),
         Box::new(expand::Expand),
-        Box::new(leanctx::CtxShell::default()),
+        Box::new(leanctx::CtxShell),
         Box::new(leanctx::CtxExecute),
         Box::new(leanctx::CtxExpand),
         Box::new(zo::Run::new(zo::Form::Program)),
@@ -181,6 +192,53 @@ impl Registry {
             .ok_or_else(|| UnknownTool::among(name, self.iter().map(Tool::name)))
     }
 
+    /// Says what the replies of `tool` may advise: its own calls first, then those of the others.
+    pub fn front_door(&self, tool: &dyn Tool) -> FrontDoor {
+        let own = tool.offers();
+        let all = self.iter().map(Tool::offers).fold(own, FrontDoor::or);
+        // A command is repeated on the tool that ran it, unless this one only looks after jobs.
+        let grant = own.look.map_or(own.grant, |_| all.grant);
+        // Where `expand` is not enabled, a list of steps can still call it.
+        let as_step = self.find(ps::Ps.name()).ok().and(FrontDoor::TOOLS.expand);
+        FrontDoor {
+            grant,
+            expand: all.expand.or(as_step),
+            ..all
+        }
+    }
+
+    /// Says what any of the tools offers.
+    pub fn whole_front_door(&self) -> FrontDoor {
+        self.iter()
+            .map(Tool::offers)
+            .fold(FrontDoor::default(), FrontDoor::or)
+    }
+
+    /// Counts a graph's declared steps towards their tools' rates, all or none. A graph outlives
+    /// its call, so a step keeps no slot.
+    fn count_steps(&self, request: &Request) -> Result<Vec<&RunLimits>, ArgumentError> {
+        let mut counted: Vec<&RunLimits> = Vec::new();
+        if let Work::Graph(graph) = &request.work {
+            let tools = graph
+                .steps()
+                .into_iter()
+                .filter_map(|it| it.declared_tool.as_ref());
+            for (name, limits) in
+                tools.filter_map(|name| Some((name, self.find(name).ok()?.limits()?)))
+            {
+                if let Err(rejection) = limits.enter() {
+                    counted.iter().for_each(|it| it.refund());
+                    return Err(ArgumentError::Within {
+                        place: format!("the step that calls `{name}`"),
+                        cause: Box::new(rejection.into()),
+                    });
+                }
+                counted.push(limits);
+            }
+        }
+        Ok(counted)
+    }
+
     /// How to use the enabled tools well. Hosts show this even when they defer the schemas.
     pub fn instructions(&self) -> String {
         let mut lessons: Vec<&str> = Vec::new();
@@ -211,7 +269,9 @@ pub(crate) fn read_graph(engine: &Engine, graph: Value) -> Result<Request, Graph
         _ => return Err(GraphError::Shape),
     };
     let tools = Registry::new(engine.config())?;
-    Ok(cmd::read_request(engine, &tools, arguments)?)
+    let request = cmd::read_request(engine, &tools, arguments)?;
+    tools.count_steps(&request)?;
+    Ok(request)
 }
 
 /// Stops the job of a reply that was never delivered.

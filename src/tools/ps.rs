@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::{Call, CallError, Description, JsonObject, Reply, Tool, own_cli};
 use crate::config::Config;
-use crate::engine::{Job, Show, Step, Wait};
+use crate::engine::{Job, Step, Wait};
+use crate::reply::{FrontDoor, Show};
 
 const INSTRUCTIONS: &str = "Never poll or sleep for a job: `ps` with `id` and `wait` or \
 `wait_for` returns as soon as the job ends or its output matches, with only the new output. To answer \
@@ -19,7 +20,7 @@ const WAIT_AFTER_INPUT: Duration = Duration::from_secs(2);
 
 const ID: Parameter = Parameter {
     name: "id",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Job id: show its state",
     guesses: &[
         "job_id",
@@ -33,7 +34,7 @@ const ID: Parameter = Parameter {
 };
 const WAIT: Parameter = Parameter {
     name: "wait",
-    kind: Kind::Seconds,
+    kind: ValueType::Seconds,
     help: "With id: seconds to wait for the job to end",
     guesses: &[
         "timeout",
@@ -46,37 +47,37 @@ const WAIT: Parameter = Parameter {
 };
 const WAIT_FOR: Parameter = Parameter {
     name: "wait_for",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "With id: return as soon as new output matches this regex",
     guesses: &["until", "pattern", "expect"],
 };
 const INPUT: Parameter = Parameter {
     name: "input",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: r"With id: text for a pty job, sent exactly, so end a line with \n. \u0003 is Ctrl-C",
     guesses: &["stdin", "chars", "text", "send", "keys"],
 };
 const LOGS: Parameter = Parameter {
     name: "logs",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Job id: show its last n lines",
     guesses: &["log", "output"],
 };
 const N: Parameter = Parameter {
     name: "n",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Lines for logs (default 100)",
     guesses: &["lines", "tail", "limit", "count"],
 };
 const KILL: Parameter = Parameter {
     name: "kill",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Job id: stop it and all its processes",
     guesses: &["stop", "terminate", "cancel"],
 };
 const SIG: Parameter = Parameter {
     name: "sig",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Signal number for kill (default 15)",
     guesses: &["signal"],
 };
@@ -158,15 +159,18 @@ impl Tool for Ps {
         Some(INSTRUCTIONS)
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor {
+            expand: None,
+            grant: None,
+            ..FrontDoor::TOOLS
+        }
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let outcome = match read_query(arguments)? {
             Query::List => {
-                let lines: Vec<String> = call
-                    .engine
-                    .list()?
-                    .iter()
-                    .map(ToString::to_string)
-                    .collect();
+                let lines = crate::reply::list(call.engine)?;
                 let text = if lines.is_empty() {
                     "(no jobs)".to_owned()
                 } else {
@@ -177,7 +181,7 @@ impl Tool for Ps {
             Query::Kill { id, signal } => {
                 let mut job = call.engine.job(&id)?;
                 job.signal(signal)?;
-                job.outcome(Show::Unseen)?
+                job.outcome(Show::Unseen, &call.door)?
             }
             Query::Look {
                 id,
@@ -191,7 +195,7 @@ impl Tool for Ps {
                 } else {
                     Show::Status
                 };
-                job.outcome(last_lines.map_or(show, Show::Tail))?
+                job.outcome(last_lines.map_or(show, Show::Tail), &call.door)?
             }
         };
         Ok(Reply::from(&outcome))

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{CallError, Handover};
-use crate::engine::{Outcome, Question, State};
+use crate::engine::{Question, State};
+use crate::reply::{FrontDoor, Outcome};
 
 #[derive(Debug, Default)]
 pub(crate) struct Reply {
@@ -80,20 +81,20 @@ impl From<&Outcome> for Reply {
     }
 }
 
-impl From<CallError> for Reply {
-    fn from(error: CallError) -> Self {
+impl Reply {
+    pub fn failure(error: CallError, door: &FrontDoor) -> Self {
         let is_refusal = matches!(&error, CallError::Engine(cause) if cause.is_refusal());
         let result = is_refusal.then(|| {
             json!({"id": null, "state": State::Refused, "exit_code": null, "signal": null, "duration_ms": 0})
         });
-        let question = match &error {
-            CallError::Engine(cause) => cause.question().cloned(),
-            _ => None,
+        let (question, text) = match &error {
+            CallError::Engine(cause) => (cause.question().cloned(), door.explain(cause)),
+            _ => (None, error.to_string()),
         };
         Self {
             result,
             question,
-            ..Self::error(error.to_string())
+            ..Self::error(text)
         }
     }
 }

@@ -1,20 +1,20 @@
 //! The `search` step of a graph: ripgrep where it is installed, else grep.
 
 use super::JsonObject;
-use super::arguments::{ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{ArgumentError, Arguments, Parameter, ValueType};
 use crate::engine::{Action, Engine, Step};
 
 pub(super) const NAME: &str = "search";
 
 const PATTERN: Parameter = Parameter {
     name: "pattern",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The regex to look for",
     guesses: &["query", "regex", "search", "text"],
 };
 const PATH: Parameter = Parameter {
     name: "path",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The file or directory to look in",
     guesses: &["dir", "directory", "file"],
 };

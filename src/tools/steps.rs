@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::cmd::{self, CWD, ENV, SHELL, TIMEOUT};
 use super::expand::Expand;
 use super::grant::GRANT;
@@ -12,19 +12,19 @@ use crate::engine::{Action, Engine, Item, Step};
 
 const ID: Parameter = Parameter {
     name: "id",
-    kind: Kind::StepId,
+    kind: ValueType::StepId,
     help: "A name for the step",
     guesses: &["name", "label", "step"],
 };
 const RUN: Parameter = Parameter {
     name: "run",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The shell command of the step",
     guesses: &["command", "cmd", "script"],
 };
 const AFTER: Parameter = Parameter {
     name: "after",
-    kind: Kind::StepIds,
+    kind: ValueType::StepIds,
     help: "Ids of the steps that must succeed first",
     guesses: &[
         "depends_on",
@@ -37,19 +37,19 @@ const AFTER: Parameter = Parameter {
 };
 const TOOL: Parameter = Parameter {
     name: "tool",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The tool that the step calls",
     guesses: &["tool_name"],
 };
 const INPUT: Parameter = Parameter {
     name: "input",
-    kind: Kind::Object,
+    kind: ValueType::Object,
     help: "The arguments of the tool",
     guesses: &["arguments", "args", "params"],
 };
 const PARALLEL: Parameter = Parameter {
     name: "parallel",
-    kind: Kind::Steps,
+    kind: ValueType::Steps,
     help: "Steps to run at once",
     guesses: &["concurrent", "steps", "commands"],
 };

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::ps::{Attend, Query};
 use super::*;
 use crate::config::Flags;
-use crate::engine::{Action, Input, Item, Selector, Work};
+use crate::engine::{Action, Input, Item, Work};
+use crate::reply::Selector;
 
 /// The defaults, whatever the user who runs the tests has configured.
 fn config() -> Config {

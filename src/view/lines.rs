@@ -21,6 +21,8 @@ pub struct Extent {
     pub ends_with_newline: bool,
     /// This holds the bytes that the archive no longer holds, and the line at which they start.
     pub lost: Option<(u64, u64)>,
+    /// Some of those bytes are archived, but there was no time to read them.
+    pub has_skipped: bool,
 }
 
 pub struct Splitter {
@@ -40,6 +42,7 @@ impl Splitter {
                 bytes: 0,
                 ends_with_newline: true,
                 lost: None,
+                has_skipped: false,
             },
             unfinished: Vec::new(),
             omitted: 0,

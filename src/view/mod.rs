@@ -105,6 +105,8 @@ pub struct Viewer<'a> {
     whole: Vec<u8>,
     stream: Option<(Splitter, Pool<'a>)>,
     outline: Outline,
+    has_skipped: bool,
+    advises: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -114,6 +116,8 @@ impl<'a> Viewer<'a> {
             whole: Vec::new(),
             stream: None,
             outline: Outline::default(),
+            has_skipped: false,
+            advises: true,
         }
     }
 
@@ -149,6 +153,17 @@ impl<'a> Viewer<'a> {
         }
     }
 
+    /// Accounts for output that there was no time to read.
+    pub fn skip(&mut self, lines: u64, bytes: u64) {
+        self.has_skipped = true;
+        self.gap(lines, bytes);
+    }
+
+    /// Leaves out the advice on selecting from JSON, for a reader who has no way to.
+    pub fn advise_nothing(&mut self) {
+        self.advises = false;
+    }
+
     pub fn finish(mut self) -> View {
         // JSON is data, whatever printed it.
         let json = self.outline.describe();
@@ -172,8 +187,10 @@ impl<'a> Viewer<'a> {
             return View::of_all(bytes.clone());
         }
 
+        let (has_skipped, json) = (self.has_skipped, json.filter(|_| self.advises));
         let (splitter, pool) = self.stream();
-        let extent = splitter.finish(&mut |line| pool.push(line));
+        let mut extent = splitter.finish(&mut |line| pool.push(line));
+        extent.has_skipped = has_skipped;
         // `json_path` reads the archive from its start, so the value must be all of it.
         let is_all = extent.lost.is_none() && extent.first_line == 1;
         let view = pool.finish(&extent, json.as_deref().filter(|_| is_all));

@@ -251,7 +251,11 @@ impl Page<'_> {
 
     fn loss(&self) -> String {
         self.extent.lost.map_or_else(String::new, |(bytes, _)| {
-            format!(" · {} bytes no longer archived", count(bytes))
+            let why = match self.extent.has_skipped {
+                true => "not read, to reply in time",
+                false => "no longer archived",
+            };
+            format!(" · {} bytes {why}", count(bytes))
         })
     }
 

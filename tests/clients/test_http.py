@@ -60,6 +60,31 @@ async def test_the_python_client_runs_and_approves_commands(scratch, offline, mo
     assert len(prompts) == 1
 
 
+@pytest.mark.anyio
+async def test_an_approval_until_the_end_belongs_to_its_session(scratch):
+    prompts = []
+
+    async def approve(context, params):
+        prompts.append(params.message)
+        content = {"approve": True, "scope": "until the server ends"}
+        return ElicitResult(action="accept", content=content)
+
+    with http_server(scratch, "--no-token") as url:
+        for sessions in (1, 2):
+            async with (
+                httpx2.AsyncClient(timeout=PATIENCE_SECONDS, trust_env=False) as http,
+                Client(
+                    streamable_http_client(url, http_client=http),
+                    mode="legacy",
+                    elicitation_callback=approve,
+                ) as client,
+            ):
+                for _ in range(2):
+                    granted = await call(client, "cmd", command="uname", grant=["unconfined"])
+                    assert granted.result["exit_code"] == 0
+            assert len(prompts) == sessions
+
+
 @pytest.mark.parametrize(("era", "scenario"), SCENARIOS)
 def test_conformance(scratch, offline, era, scenario):
     # Both versions name their program `conformance`, so each is found by its package's alias.

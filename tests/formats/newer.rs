@@ -76,7 +76,7 @@ fn newer_grants_stop_every_command() {
     let grants = scratch.state_dir().join("grants.json");
     let text = edit(&grants, "\"version\": 1", NEWER);
     let ran = run(&scratch, &["-c", "echo ran"]);
-    ran.prints("").says("(format 99). Ask the user to upgrade");
+    ran.prints("").says("(format 99). Upgrade oarlock");
     assert_eq!(read(&grants), text);
 }
 

@@ -8,4 +8,5 @@ mod support;
 mod harness;
 mod lifetimes;
 mod refusals;
+mod sessions;
 mod tokens;

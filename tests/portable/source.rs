@@ -12,8 +12,11 @@ const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["mcp", "hosts", "assistant"],
     &["tools"],
+    &["reply"],
     &["engine"],
+    &["approval"],
     &["supervisor"],
+    &["history", "gateway"],
     &["config"],
     &["store"],
     &["policy", "view"],
@@ -89,6 +92,11 @@ fn only_in(modules: &[&str], pattern: &str) {
 #[test]
 fn only_os_is_unsafe() {
     only_in(&["os"], r"\bunsafe(_code| \{| fn| impl| extern)");
+}
+
+#[test]
+fn only_approval_approves() {
+    only_in(&["approval"], r"impl\b.*\bApproval for");
 }
 
 #[test]

@@ -256,3 +256,40 @@ fn a_denial_names_its_cause_and_starts_no_step() {
     reply.has("security.blocked_commands").lacks("ask_");
     assert!(!scratch.exists("a"));
 }
+
+#[test]
+fn an_approved_graph_counts_its_declared_step_once() {
+    let tool = "[declared.greet]\nexec = ['echo', 'hello']\nrate_limit_count = 1\nrate_limit_window_seconds = 3600\n";
+    for era in Era::BOTH {
+        let scratch = asking(tool);
+        let mut client = host(&scratch, era);
+        let graph = json!({"commands": ["touch made", {"tool": "greet", "input": {}}]});
+        answering(&mut client, era, &graph, yes("once"))
+            .1
+            .exited(0)
+            .has_line("hello");
+        client.cmd(graph).is_rejected().has("rate limit");
+    }
+}
+
+#[test]
+fn always_does_not_replace_grants_that_cannot_be_read() {
+    if !crate::support::Kernel::Sandbox.or_skips() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let grants = scratch.state_dir().join("grants.json");
+    std::fs::create_dir_all(scratch.state_dir()).unwrap();
+    // Even root cannot read through a link that leads to itself.
+    std::os::unix::fs::symlink("grants.json", &grants).unwrap();
+
+    let call = json!({"command": "touch made", "grant": ["unconfined"]});
+    let (_, reply) = answering(
+        &mut host(&scratch, Era::LEGACY),
+        Era::LEGACY,
+        &call,
+        yes("always"),
+    );
+    reply.is_in("refused").has("grants.json cannot be used");
+    assert!(grants.is_symlink() && !scratch.exists("made"));
+}

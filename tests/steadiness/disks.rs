@@ -83,6 +83,65 @@ fn on_a_full_disk_commands_run_and_are_stored_once_there_is_room() {
     client.run("echo next").is_only("next");
 }
 
+#[test]
+fn old_archives_make_room_on_a_full_disk() {
+    let scratch = Scratch::new();
+    let Some((mut client, ballast)) = serve_on_small_disk(&scratch) else {
+        return;
+    };
+    let old = client.run("seq 25000").id();
+    client.ps(json!({"id": old})).exited(0);
+    fill(&ballast);
+
+    let reply = client.run("seq 10000");
+    reply.exited(0).lacks("No space left");
+    let line = json!({"id": reply.id(), "start_line": 5000, "end_line": 5000});
+    client.expand(line).shows("5000");
+    client.ps(json!({"id": old})).is_rejected();
+}
+
+#[test]
+fn a_job_that_could_not_be_stored_can_be_stopped_by_its_server() {
+    let scratch = Scratch::new();
+    // With no inode to spare, not even the job's socket can be made.
+    let script = r#"mount -t tmpfs -o nr_inodes=16,mode=700 none "$1""#;
+    let Some(server) = server_after_mounting(&scratch, script) else {
+        return;
+    };
+    let mut client = Client::start(server, Era::LEGACY);
+    let state = format!(
+        "/proc/{}/root{}",
+        client.process().id(),
+        scratch.state_dir().display()
+    );
+    assert!((0..16).any(|name| fs::write(format!("{state}/{name}"), "").is_err()));
+
+    let id = client.background(&format!("echo $$ >shell; {}", scratch.gate("work")));
+    let shell = scratch.await_process("shell");
+    client.ps(json!({})).has(&id);
+    client.ps(json!({"kill": id})).is_in("killed");
+    assert!(!shell.is_alive());
+    client.ps(json!({"id": id})).is_in("killed");
+}
+
+#[test]
+fn a_job_outlives_the_state_directory_and_can_be_stopped_or_awaited() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve();
+    let stopped = client.background(&format!("echo $$ >shell; {}", scratch.gate("never")));
+    let gate = scratch.gate("work");
+    let awaited = client.background(&format!("echo $PPID >supervisor; {gate}; exit 7"));
+    let shell = scratch.await_process("shell");
+    let supervisor = scratch.await_process("supervisor");
+    fs::remove_dir_all(scratch.state_dir()).unwrap();
+
+    client.ps(json!({"kill": stopped})).is_in("killed");
+    assert!(!shell.is_alive());
+    gate.open();
+    supervisor.await_end();
+    client.ps(json!({"id": awaited})).exited(7);
+}
+
 /// `earlier` was stored before, and printed "earlier".
 fn assert_serves_without_its_state(
     scratch: &Scratch,

@@ -12,4 +12,5 @@ mod idleness;
 mod installation;
 mod stress;
 mod surroundings;
+mod suspension;
 mod truncation;

@@ -8,21 +8,26 @@ mod wait;
 use std::time::{Duration, Instant};
 
 pub use streams::{Stream, Streams};
-pub use wait::Wait;
+pub use wait::{TimeLimit, Wait};
 
-use super::link::{Channel, Closed, Order, Report};
+use super::pool::Attended;
 use super::{Cause, Engine, Error};
 use crate::os::{self, Interrupt, Pollable, Ready};
-use crate::store::{Status, Store};
+use crate::store::{Notice, Record, Status, Store};
 use crate::supervisor::process::tree::{self, Stop};
+use crate::supervisor::wire::{Channel, Closed, NewerReport, Order};
 
-/// How long a supervisor may take to answer.
+/// A supervisor may take this long to carry out an order.
 const ANSWER_LIMIT: Duration = Duration::from_secs(10);
+/// After this, what is stored stands in for the answer to a query.
+const QUERY_LIMIT: Duration = Duration::from_secs(5);
+/// This often, a supervisor that has not answered is looked at, to see whether it is suspended.
+const SUSPENSION_CHECK: Duration = Duration::from_millis(20);
 /// How long a signal that need not end a job is given to show whether it does.
 const SIGNAL_EFFECT: Duration = Duration::from_millis(250);
 
 pub struct Job<'a> {
-    pub(super) engine: &'a Engine,
+    pub engine: &'a Engine,
     id: String,
     /// The one step whose output was asked for.
     pub(super) step: Option<usize>,
@@ -37,34 +42,41 @@ pub struct Job<'a> {
     is_abandoned: bool,
     /// Letting go of it means nothing to the job, or stops it.
     stays_attending: bool,
-    pub(super) is_new: bool,
+    /// The caller started it, and has had no reply yet.
+    pub is_new: bool,
+    /// Its supervisor did not answer the last query.
+    is_silent: bool,
+    /// The store did not lead to it, so it has the connection that started it.
+    is_reclaimed: bool,
+    /// A view must be ready by this time, however much was printed.
+    pub reply_by: Option<Instant>,
+    /// These notices are ours, not the supervisor's.
+    own_notices: Vec<Notice>,
     /// Its views start at the first byte, and do not count as shown.
-    pub(super) shows_all: bool,
+    pub shows_all: bool,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn started(
         engine: &'a Engine,
-        id: String,
         status: Status,
         channel: Channel,
         tied: bool,
     ) -> Self {
-        let mut job = Self::new(engine, id, Some(channel));
+        let mut job = Self::new(engine, status.whole.id.clone(), Some(channel));
         (job.status, job.stays_attending, job.is_new) = (status, !tied, true);
         job
     }
 
     pub(super) fn find(engine: &'a Engine, name: &str) -> Result<Self, Error> {
         let unknown = || Cause::UnknownJob(crate::store::summarize(name));
-        let (id, step) = name
-            .split_once('.')
-            .map_or((name, None), |(id, step)| (id, Some(step)));
+        let (id, step) = split_name(name);
         if !Store::is_id(id) {
             return Err(unknown().into());
         }
         let mut job = Self::glance(engine, id)?;
         job.stays_attending = true;
+        job.reply_by = TimeLimit::for_reply(Instant::now());
         job.reads_errors = step == Some(crate::store::ERRORS) && job.status.errors.is_some();
         if let Some(step) = step.filter(|_| !job.reads_errors) {
             let steps = &job.status.steps;
@@ -97,6 +109,10 @@ impl<'a> Job<'a> {
             is_abandoned: false,
             stays_attending: false,
             is_new: false,
+            is_silent: false,
+            is_reclaimed: false,
+            reply_by: None,
+            own_notices: Vec::new(),
             shows_all: false,
         }
     }
@@ -105,7 +121,17 @@ impl<'a> Job<'a> {
         &self.id
     }
 
-    /// As last reported.
+    /// Lists all notices: the supervisor's, then those about reaching it.
+    pub fn notices(&self) -> impl Iterator<Item = &Notice> {
+        let silence = self.is_silent.then_some(&Notice::SupervisorSilent);
+        self.status
+            .notices
+            .iter()
+            .chain(&self.own_notices)
+            .chain(silence)
+    }
+
+    /// Gives the status as it was last reported.
     pub fn status(&self) -> &Status {
         &self.status
     }
@@ -115,6 +141,9 @@ impl<'a> Job<'a> {
         let is_stop = signal == os::SIGTERM || signal == os::SIGKILL;
         let grace = self.engine.config.jobs.kill_grace;
         self.send(&Order::Signal(signal));
+        if let Some(supervisor) = self.suspended_supervisor() {
+            os::resume(supervisor);
+        }
         let deadline = Instant::now()
             + if is_stop {
                 grace + ANSWER_LIMIT
@@ -133,6 +162,7 @@ impl<'a> Job<'a> {
             }
             self.remove_dead_socket();
         }
+        self.reply_by = TimeLimit::for_reply(Instant::now());
         Ok(())
     }
 
@@ -148,17 +178,31 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Brings the status up to this moment.
-    pub(super) fn refresh(&mut self) -> Result<(), Error> {
+    /// Brings the status up to this moment, or as near as a silent supervisor allows.
+    pub fn refresh(&mut self) -> Result<(), Error> {
         self.send(&Order::Query);
         self.queries += 1;
-        let deadline = Instant::now() + ANSWER_LIMIT;
+        let deadline = Instant::now() + QUERY_LIMIT;
         while !self.status.is_over && self.answered < self.queries {
-            if !self.receive(Some(deadline), None)? {
-                return Err(Cause::Unresponsive(self.id.clone()).into());
+            let has_answered = self.receive(Some(Instant::now() + SUSPENSION_CHECK), None)?;
+            if !has_answered
+                && (Instant::now() >= deadline || self.suspended_supervisor().is_some())
+            {
+                return self.stand_in_for_silent();
             }
         }
         Ok(())
+    }
+
+    fn suspended_supervisor(&self) -> Option<os::ProcessId> {
+        self.channel.as_ref().filter(|_| !self.status.is_over)?;
+        let recorded = || {
+            Record::read(&self.engine.store.job_dir(&self.id))
+                .ok()?
+                .supervisor
+        };
+        let supervisor = self.status.supervisor.or_else(recorded);
+        supervisor.filter(|&id| os::is_suspended(id))
     }
 
     /// A supervisor that has gone is noticed by the next `receive`.
@@ -177,8 +221,17 @@ impl<'a> Job<'a> {
         interrupt: Option<&Interrupt>,
     ) -> Result<bool, Error> {
         while let Some(channel) = &mut self.channel {
-            if let Some(report) = channel.take::<Report<'_>>() {
-                self.status = report.status.into_owned();
+            if let Some(report) = channel.take_report() {
+                let report = report.map_err(|NewerReport(version)| Cause::NewerSupervisor {
+                    id: self.id.clone(),
+                    version,
+                })?;
+                let commands = std::mem::take(&mut self.status.commands);
+                self.status = Status {
+                    commands,
+                    ..report.status.into_owned()
+                };
+                self.is_silent = false;
                 (self.answered, self.is_reusable) = (report.queries, report.is_reusable);
                 return Ok(true);
             }
@@ -201,15 +254,28 @@ impl<'a> Job<'a> {
 
 impl Drop for Job<'_> {
     fn drop(&mut self) {
+        self.stays_attending |= self.is_reclaimed;
         if self.stays_attending {
             self.send(&Order::Leave);
+        }
+        let is_unstored = |it: &Notice| matches!(it, Notice::NotStored { .. });
+        if self.status.is_over && (self.is_reclaimed || self.status.notices.iter().any(is_unstored))
+        {
+            self.engine.supervisors.keep_unstored(self.status.clone());
         }
         match self.channel.take() {
             Some(channel) if self.is_reusable => self.engine.supervisors.release(channel),
             Some(channel) if self.stays_attending && !self.status.is_over => {
-                self.engine.supervisors.attend(&self.id, channel);
+                let queries = self.queries;
+                (self.engine.supervisors).attend(&self.id, Attended { channel, queries });
             }
             _ => {}
         }
     }
+}
+
+/// Parts `JOB.STEP` into a job's id and the name of one of its archives.
+fn split_name(name: &str) -> (&str, Option<&str>) {
+    name.split_once('.')
+        .map_or((name, None), |(id, part)| (id, Some(part)))
 }

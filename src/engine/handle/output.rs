@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use super::Job;
-use crate::engine::link::Order;
 use crate::engine::{Cause, Engine, Error};
 use crate::store::archive::{Chunk, Extent, Position, Reader};
 use crate::store::{ERRORS, OUTPUT, step_archive};
+use crate::supervisor::wire::Order;
 use crate::view;
 
 impl Job<'_> {
@@ -59,7 +59,7 @@ impl Job<'_> {
     }
 
     /// Counts output that was read again against what the views saved.
-    pub(in crate::engine) fn note_expansion(&self, bytes: u64) {
+    pub fn note_expansion(&self, bytes: u64) {
         let part = self
             .step
             .map_or(&self.status.whole, |index| self.status.part(index));
@@ -69,13 +69,7 @@ impl Job<'_> {
     }
 
     /// Counts what a view of the output between two positions saved.
-    pub(in crate::engine) fn note_view(
-        &self,
-        index: usize,
-        from: Position,
-        to: Position,
-        view: &view::View,
-    ) {
+    pub fn note_view(&self, index: usize, from: Position, to: Position, view: &view::View) {
         let (command, output) = (
             &self.status.part(index).command,
             to.offset.saturating_sub(from.offset),
@@ -86,7 +80,7 @@ impl Job<'_> {
     }
 
     /// The output that the job's name stands for: one step's, standard error, or all of it.
-    pub(in crate::engine) fn reader(&self) -> Result<Reader, Error> {
+    pub fn reader(&self) -> Result<Reader, Error> {
         match (self.step, &self.status.errors) {
             (Some(index), _) => self.part_reader(index),
             (None, Some(extent)) if self.reads_errors => self.open(ERRORS, extent),
@@ -96,20 +90,18 @@ impl Job<'_> {
 
     /// What a name stands for when the job's record cannot be read. Only the record knows the
     /// steps' ids, and whether a part with no archive exists.
-    pub(in crate::engine) fn salvage(engine: &Engine, name: &str) -> Option<Reader> {
-        let (id, archive) = match name.split_once('.') {
-            None => (name, OUTPUT.to_owned()),
-            Some((id, ERRORS)) => (id, ERRORS.to_owned()),
-            Some((id, step)) => (
-                id,
-                step_archive(step.parse::<usize>().ok()?.checked_sub(1)?),
-            ),
+    pub fn salvage(engine: &Engine, name: &str) -> Option<Reader> {
+        let (id, part) = super::split_name(name);
+        let archive = match part {
+            None => OUTPUT.to_owned(),
+            Some(ERRORS) => ERRORS.to_owned(),
+            Some(step) => step_archive(step.parse::<usize>().ok()?.checked_sub(1)?),
         };
         let reader = Reader::open(&engine.store.job_dir(id), &archive, None).ok()?;
         (archive == OUTPUT || reader.end().offset > 0).then_some(reader)
     }
 
-    pub(in crate::engine) fn part_reader(&self, index: usize) -> Result<Reader, Error> {
+    pub fn part_reader(&self, index: usize) -> Result<Reader, Error> {
         match self.status.steps.get(index) {
             Some(step) => self.open(&step_archive(index), &step.output),
             None => self.open(OUTPUT, &self.status.whole.output),
@@ -117,44 +109,45 @@ impl Job<'_> {
     }
 
     /// Standard error, if it is kept apart.
-    pub(in crate::engine) fn errors_reader(&self) -> Option<Reader> {
+    pub fn errors_reader(&self) -> Option<Reader> {
         self.open(ERRORS, self.status.errors.as_ref()?).ok()
     }
 
     /// How many bytes a step, or the lone command, has printed.
-    pub(in crate::engine) fn part_bytes(&self, index: usize) -> Result<u64, Error> {
-        match self.is_abandoned {
+    pub fn part_bytes(&self, index: usize) -> Result<u64, Error> {
+        match self.is_abandoned || self.is_silent {
             true => Ok(self.part_reader(index)?.end().offset),
             false => Ok(self.status.part(index).output.bytes),
         }
     }
 
     /// Where the unseen output of each step, or of the lone command, starts.
-    pub(in crate::engine) fn cursors(&self) -> Vec<Position> {
-        let shown = self.engine.shown.get(&self.id).filter(|_| !self.shows_all);
+    pub fn cursors(&self) -> Vec<Position> {
+        let shown = self
+            .engine
+            .session
+            .shown
+            .get(&self.id)
+            .filter(|_| !self.shows_all);
         let mut cursors = shown.unwrap_or_default();
         cursors.resize(self.status.steps.len().max(1), Position::default());
         cursors
     }
 
-    pub(in crate::engine) fn move_cursors(&self, cursors: Vec<Position>) {
+    pub fn move_cursors(&self, cursors: Vec<Position>) {
         if !self.shows_all {
-            self.engine.shown.set(&self.id, cursors);
+            self.engine.session.shown.set(&self.id, cursors);
         }
     }
 
-    pub(in crate::engine) fn start_of_last(
-        &self,
-        reader: &Reader,
-        lines: u64,
-    ) -> Result<Position, Error> {
+    pub fn start_of_last(&self, reader: &Reader, lines: u64) -> Result<Position, Error> {
         let first = reader.line_count().saturating_sub(lines) + 1;
         reader
             .seek_line(first)
             .map_err(|source| self.archive_error(source))
     }
 
-    pub(in crate::engine) fn archive_error(&self, source: io::Error) -> Error {
+    pub fn archive_error(&self, source: io::Error) -> Error {
         Cause::Archive {
             id: self.id.clone(),
             source,
@@ -163,7 +156,7 @@ impl Job<'_> {
     }
 
     pub(super) fn open(&self, name: &str, extent: &Extent) -> Result<Reader, Error> {
-        let extent = Some(extent).filter(|_| !self.is_abandoned);
+        let extent = Some(extent).filter(|_| !(self.is_abandoned || self.is_silent));
         Reader::open(&self.engine.store.job_dir(&self.id), name, extent)
             .map_err(|source| self.archive_error(source))
     }

@@ -3,16 +3,19 @@
 use std::fs;
 use std::io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound, PermissionDenied};
 
+use std::time::SystemTime;
+
 use super::Job;
-use crate::engine::link::Channel;
+use crate::engine::pool::Attended;
 use crate::engine::{Cause, Engine, Error};
 use crate::os;
 use crate::store::{ReadError, Record};
 use crate::supervisor::process::tree;
+use crate::supervisor::wire::{Channel, Order};
 
 impl<'a> Job<'a> {
     /// Looks at a job without keeping it from being forgotten.
-    pub(in crate::engine) fn glance(engine: &'a Engine, id: &str) -> Result<Self, Error> {
+    pub fn glance(engine: &'a Engine, id: &str) -> Result<Self, Error> {
         let (mut job, mut is_socket_dead) = Self::reach(engine, id)?;
         // A supervisor that was just starting has made its socket since.
         if job.is_abandoned {
@@ -36,7 +39,15 @@ impl<'a> Job<'a> {
                 job.refresh()?;
             }
             Err(error) if matches!(error.kind(), NotFound | ConnectionRefused | NotADirectory) => {
-                job.read_record()?;
+                match engine.supervisors.reclaim(id) {
+                    Some(Attended { channel, queries }) => {
+                        (job.channel, job.queries, job.is_reclaimed) =
+                            (Some(channel), queries, true);
+                        job.send(&Order::Return);
+                        job.refresh()?;
+                    }
+                    None => job.read_record()?,
+                }
             }
             // A sandbox around us forbids sockets, and so only a final record tells the truth.
             Err(error) if error.kind() == PermissionDenied => {
@@ -55,7 +66,10 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn read_record(&mut self) -> Result<(), Error> {
-        match Record::read(&self.engine.store.job_dir(&self.id)) {
+        let recorded = Record::read(&self.engine.store.job_dir(&self.id));
+        let is_final = recorded.as_ref().is_ok_and(|status| status.is_over);
+        let kept = (!is_final).then(|| self.engine.supervisors.unstored(&self.id));
+        match kept.flatten().map_or(recorded, Ok) {
             Ok(status) => self.status = status,
             Err(ReadError::Io(error)) if os::lacks_descriptors(&error) => {
                 return Err(self.unreadable(error.into()));
@@ -66,6 +80,30 @@ impl<'a> Job<'a> {
         self.is_abandoned = !self.status.is_over;
         self.status.mark_abandoned();
         Ok(())
+    }
+
+    /// Goes by the last report, or else by the record, of a supervisor that lives but says nothing.
+    pub(super) fn stand_in_for_silent(&mut self) -> Result<(), Error> {
+        if self.status.whole.id.is_empty() {
+            let recorded = Record::read(&self.engine.store.job_dir(&self.id));
+            self.status = recorded.map_err(|_| Cause::Unresponsive(self.id.clone()))?;
+        }
+        if self.status.whole.state.is_live() {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            self.status.whole.duration_ms =
+                (now.as_millis() as u64).saturating_sub(self.status.started_ms);
+        }
+        self.is_silent = true;
+        Ok(())
+    }
+
+    /// Takes the whole commands from the record, since a report leaves them out.
+    pub fn load_commands(&mut self) {
+        if self.status.commands.is_empty()
+            && let Ok(recorded) = Record::read(&self.engine.store.job_dir(&self.id))
+        {
+            self.status.commands = recorded.commands;
+        }
     }
 
     /// The supervisor died before it stored anything. The command may run, so `kill` must find it.

@@ -40,11 +40,7 @@ impl Job<'_> {
         })
     }
 
-    pub(in crate::engine) fn beginning(
-        &self,
-        reader: &Reader,
-        limit: usize,
-    ) -> Result<Stream, Error> {
+    pub fn beginning(&self, reader: &Reader, limit: usize) -> Result<Stream, Error> {
         let mut bytes = Vec::new();
         let scanned = reader.scan(Position::default(), &mut |chunk| match chunk {
             Chunk::Bytes(more) if bytes.len() < limit => {

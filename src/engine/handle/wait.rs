@@ -6,15 +6,36 @@ use regex::bytes::Regex;
 
 use super::Job;
 use crate::engine::Error;
-use crate::engine::link::Order;
 use crate::engine::pattern::{self, Search};
 use crate::os::Interrupt;
-use crate::store::Status;
+use crate::store::{Notice, Status};
+use crate::supervisor::wire::Order;
 
 /// How often a job with a terminal is asked whether it waits for input.
 const PROMPT_INTERVAL: Duration = Duration::from_millis(250);
 /// A graph's status grows with its steps, so reports on a large one are spaced out.
 const PAUSE_PER_STEP: Duration = Duration::from_micros(100);
+
+/// A reply may take this long after its wait is over.
+const REPLY_ALLOWANCE: Duration = Duration::from_millis(400);
+
+/// When work whose size depends on a job's output must end.
+#[derive(Clone, Copy, Default)]
+pub struct TimeLimit<'a> {
+    pub deadline: Option<Instant>,
+    pub interrupt: Option<&'a Interrupt>,
+}
+
+impl TimeLimit<'_> {
+    pub fn is_up(&self) -> bool {
+        self.deadline.is_some_and(|at| at <= Instant::now())
+            || self.interrupt.is_some_and(Interrupt::is_raised)
+    }
+
+    pub(super) fn for_reply(end_of_wait: Instant) -> Option<Instant> {
+        end_of_wait.checked_add(REPLY_ALLOWANCE)
+    }
+}
 
 /// What ends a wait, besides the end of the job.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +53,11 @@ impl Job<'_> {
         let deadline = wait
             .limit
             .and_then(|limit| Instant::now().checked_add(limit));
+        self.reply_by = deadline.and_then(TimeLimit::for_reply);
+        let limit = TimeLimit {
+            deadline,
+            interrupt: wait.interrupt,
+        };
         let regex = wait.pattern.map(pattern::compile).transpose()?;
         let mut searches: Vec<Search> = Vec::new();
         if regex.is_some() {
@@ -47,12 +73,18 @@ impl Job<'_> {
                 return Ok(());
             }
             if let Some(regex) = &regex
-                && self.has_match(regex, &mut searches)?
+                && self.has_match(regex, &mut searches, limit)?
             {
                 return Ok(());
             }
-            let is_due = deadline.is_some_and(|at| at <= Instant::now());
-            if is_due || wait.interrupt.is_some_and(Interrupt::is_raised) {
+            if limit.is_up() {
+                let left = searches.iter().enumerate().map(|(index, search)| {
+                    let printed = self.status.part(index).output.bytes;
+                    printed.saturating_sub(search.position.offset)
+                });
+                let bytes = left.sum();
+                self.own_notices
+                    .extend((bytes > 0).then_some(Notice::SearchUnfinished { bytes }));
                 return Ok(());
             }
             let (output, steps) = (regex.is_some(), wait.on_steps.is_some());
@@ -73,10 +105,15 @@ impl Job<'_> {
         }
     }
 
-    fn has_match(&self, regex: &Regex, searches: &mut [Search]) -> Result<bool, Error> {
+    fn has_match(
+        &self,
+        regex: &Regex,
+        searches: &mut [Search],
+        limit: TimeLimit<'_>,
+    ) -> Result<bool, Error> {
         for (index, search) in searches.iter_mut().enumerate() {
             if self.status.part(index).output.bytes > search.position.offset {
-                let found = search.finds(regex, &self.part_reader(index)?);
+                let found = search.finds(regex, &self.part_reader(index)?, limit);
                 if found.map_err(|source| self.archive_error(source))? {
                     return Ok(true);
                 }

@@ -1,140 +1,347 @@
-//! A request as judged plain data: all that a supervisor needs to finish the job alone.
+//! Request → plan: resolves each step's directory, shell and variables, and has it judged.
 
+mod error;
 mod order;
-mod prepare;
 
 use std::io;
-use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
+pub use error::PlanError;
+use order::Node;
 
-pub use order::Precedence;
-pub use prepare::{check, judge, prepare};
-
-use crate::policy::Permit;
-use crate::sandbox::Grant;
-use crate::store::{Confined, Quota, State, Status, StepStatus, Store};
+use crate::approval::{Approved, Judged, JudgedStep};
+use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
+use crate::os::find_program;
+use crate::os::{self, RealPath};
+use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
+use crate::store::mask::Secrets;
+use crate::store::summarize;
+use crate::store::{CommandFacts, debug_log};
 use crate::supervisor::process::Input;
-use crate::view::OutputKind;
+use crate::supervisor::wire::{Plan, PlannedStep, Precedence};
+use crate::syntax::shell_line;
+use crate::view::{OutputKind, programs_of};
 
-/// Of those that a step changes into, for its status.
-const MOST_DIRECTORIES: usize = 4;
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Plan {
-    pub id: String,
-    pub store: Store,
-    pub workspace: PathBuf,
-    pub env: Vec<(String, String)>,
-    #[serde(default)]
-    pub exact_values: crate::supervisor::process::ExactValues,
-    pub input: Input,
-    pub is_confined: bool,
-    /// It is large and seldom changes, so it reaches a supervisor in an order of its own.
-    #[serde(skip)]
-    pub sandbox: Option<std::sync::Arc<crate::sandbox::Layout>>,
-    pub steps: Vec<PlannedStep>,
-    pub is_graph: bool,
-    pub strict: bool,
-    pub width: usize,
-    pub raw: bool,
-    pub quiet: bool,
-    pub splits_streams: bool,
-    pub reports_directory: bool,
-    pub tied: bool,
-    pub secrets: crate::store::mask::Secrets,
-    pub anomalies: crate::config::AnomalyConfig,
-    pub quota: Quota,
-    pub max_lifetime: Duration,
-    pub forgotten_after: Duration,
-    pub kill_grace: Duration,
+/// Judges every step, and gives a plan only if the whole call may run.
+pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
+    engine.require_sandbox()?;
+    let judged = judge(engine, request)?;
+    let id = engine.store.unused_id(request.id_style);
+    let approved = engine.approvals().authorize(&judged, Some(&id))?;
+    let strict = judged.strict;
+    let steps = judged
+        .steps
+        .into_iter()
+        .map(|step| permitted_step(step, approved.as_ref(), &judged.secrets));
+    let steps: Vec<PlannedStep> = steps.collect::<Result<_, _>>()?;
+    let own = steps.iter().flat_map(|step| step.permit.env());
+    let secrets = match request.shows_secrets {
+        true => Secrets::default(),
+        false => engine
+            .secrets()
+            .with(secrets::values_of(own.map(|(name, value)| (name, value)))),
+    };
+    let config = &engine.config;
+    Ok(Plan {
+        id,
+        // The pool sets this for each supervisor that it tries.
+        start_by: SystemTime::UNIX_EPOCH,
+        keeps_debug_log: debug_log::is_on(),
+        store: engine.store.clone(),
+        workspace: config.workspace.clone(),
+        env: job_variables(engine),
+        exact_values: engine.environment().exact_values.clone(),
+        is_confined: engine.has_sandbox(),
+        sandbox: engine.prepare_layout().cloned(),
+        input: request.input.clone(),
+        steps,
+        is_graph: matches!(request.work, Work::Graph(_)),
+        strict,
+        width: match request.work {
+            Work::Graph(_) => config.jobs.width.unwrap_or_else(usual_width),
+            Work::Single(_) => 1,
+        },
+        raw: request.raw,
+        quiet: request.quiet,
+        splits_streams: request.splits_streams,
+        reports_directory: request.reports_directory,
+        tied: request.tied,
+        secrets,
+        anomalies: config.anomalies.clone(),
+        quota: config.archive,
+        max_lifetime: config.jobs.max_lifetime,
+        forgotten_after: config.jobs.forgotten_after,
+        kill_grace: config.jobs.kill_grace,
+    })
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct PlannedStep {
-    pub id: String,
-    pub summary: String,
-    pub kind: OutputKind,
-    pub permit: Permit,
-    pub timeout: Option<Duration>,
-    pub precedence: Precedence,
-    pub is_own: bool,
+/// Counting the cores reads several files, which a lone command need not wait for.
+fn usual_width() -> usize {
+    std::thread::available_parallelism().map_or(4, |cores| cores.get().max(4))
 }
 
-/// Why nothing was run.
-#[derive(Debug, thiserror::Error)]
-pub enum PlanError {
-    #[error("not allowed")]
-    Verdict,
-    #[error(
-        "the sandbox is required, but {0}. `oarlock doctor` says more; `--sandbox auto` uses the layers that there are"
-    )]
-    SandboxRequired(&'static str),
-    #[error(transparent)]
-    Order(#[from] order::OrderError),
-    #[error("cannot run in {given:?}: {source}. Create it first, or change `cwd`")]
-    Directory { given: String, source: io::Error },
-    #[error("cannot run in {given:?}: it is outside the workspace {}. `cwd` is the workspace or below it", .workspace.display())]
-    Outside { given: String, workspace: PathBuf },
-    #[error("the shell {0:?} was not found. Leave `shell` out to use the default")]
-    NoShell(String),
-    #[error("the configured default shell {0:?} was not found. Install it, or change that setting")]
-    NoDefaultShell(String),
-    #[error("`env` cannot set {0:?}: a name holds no `=`, and neither it nor its value a NUL byte")]
-    Variable(String),
-    #[error("`pty` takes one command, not a list of steps")]
-    TerminalForGraph,
-    #[error("step {id}: {cause}")]
-    InStep { id: String, cause: Box<PlanError> },
+fn job_variables(engine: &Engine) -> Vec<(String, String)> {
+    let allowlist = engine.config.environment.allowlist.as_ref();
+    let of_sandbox = engine
+        .prepare_layout()
+        .into_iter()
+        .flat_map(|it| it.variables());
+    let mut variables = engine.environment().variables();
+    variables.extend(of_sandbox.filter(|(name, _)| allowlist.is_none_or(|it| it.contains(name))));
+    variables
 }
 
-impl Plan {
-    fn confined(&self, step: &PlannedStep) -> Option<Confined> {
-        let (layout, needs) = (self.sandbox.as_ref()?, step.permit.needs());
-        let mut directories = vec![step.permit.cwd().to_owned()];
-        directories.extend(needs.directories.iter().take(MOST_DIRECTORIES).cloned());
-        // No grant reaches a declared tool, so none is advised.
-        (!needs.grants.contains(&Grant::Unconfined) && !step.permit.is_declared()).then(|| {
-            Confined {
-                directories,
-                grants: needs.grants.clone(),
-                network: layout.base.network,
-            }
+fn permitted_step(
+    step: JudgedStep,
+    approved: Option<&Approved>,
+    secrets: &Secrets,
+) -> Result<PlannedStep, PlanError> {
+    let permit = step
+        .verdict
+        .into_permit(approved.map(|it| it as &dyn Approval));
+    let permit = permit.ok_or(PlanError::Verdict)?;
+    let masked = secrets.mask(&step.command);
+    let summary = summarize(&masked);
+    let text = match (permit.script(), permit.argv()) {
+        (None, Some(words)) => shell_line(&Vec::from_iter(words.iter().map(|it| secrets.mask(it)))),
+        _ => masked,
+    };
+    Ok(PlannedStep {
+        id: step.id,
+        summary,
+        command: CommandFacts {
+            programs: programs_of(&text),
+            text,
+            directory: step.cwd,
+        },
+        kind: match permit.script() {
+            Some(script) => OutputKind::of_script(&script.text),
+            None => OutputKind::of_program(permit.argv().unwrap_or_default()),
+        },
+        permit,
+        timeout: step.timeout,
+        precedence: step.precedence,
+        is_own: step.is_own,
+    })
+}
+
+/// The verdicts on all of a request's steps. Nothing is run, logged or used up.
+pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>, Cause> {
+    // A mistake in a policy file does not stop a tool that reads no rule.
+    let (policy, remembered) = match &request.work {
+        Work::Single(Action::Declared(_)) => Default::default(),
+        _ => (engine.policy()?, engine.approvals().remembered_grants()?),
+    };
+    let planner = Planner {
+        engine,
+        request,
+        policy: &policy,
+        remembered,
+    };
+    let (steps, strict) = match &request.work {
+        Work::Single(action) => (vec![planner.single(action.clone())?], false),
+        Work::Graph(_) if matches!(request.input, Input::Terminal(_)) => {
+            return Err(PlanError::TerminalForGraph.into());
+        }
+        Work::Graph(graph) => {
+            let nodes = order::flatten(graph).map_err(PlanError::from)?;
+            let steps = nodes.into_iter().map(|node| planner.graph_step(node));
+            (steps.collect::<Result<_, _>>()?, graph.strict)
+        }
+    };
+    let own = steps.iter().flat_map(|step| &step.env).chain(&request.env);
+    Ok(Judged {
+        known_secrets: engine.secrets(),
+        secrets: engine.secrets().with(secrets::words_of(own)),
+        input: &request.input,
+        env: &request.env,
+        token: request.token.as_deref(),
+        workspace: &engine.config.workspace,
+        search_path: engine.environment().search_path(),
+        strict,
+        steps,
+    })
+}
+
+/// The verdict on one command, which is not run.
+pub fn check(engine: &Engine, request: &Request, action: Action) -> Result<Verdict, Cause> {
+    let policy = &engine.policy()?;
+    Ok(Planner {
+        engine,
+        request,
+        policy,
+        remembered: engine.approvals().remembered_grants()?,
+    }
+    .single(action)?
+    .verdict)
+}
+
+struct Planner<'a> {
+    engine: &'a Engine,
+    request: &'a Request,
+    policy: &'a Policy,
+    remembered: Vec<Remembered>,
+}
+
+impl Planner<'_> {
+    fn single(&self, action: Action) -> Result<JudgedStep, PlanError> {
+        self.step(Node {
+            id: String::new(),
+            step: &Step::new(action),
+            precedence: Precedence::default(),
         })
     }
 
-    pub fn first_status(&self) -> Status {
-        let steps = self.steps.iter().map(|step| StepStatus {
-            id: step.id.clone(),
-            command: step.summary.clone(),
-            kind: step.kind,
-            confined: self.confined(step),
-            ..StepStatus::default()
-        });
-        let first = self.steps.first().map_or("", |step| &step.summary);
-        let command = match self.steps.len() {
-            0 | 1 => first.to_owned(),
-            count => format!("{count} steps: {first} …"),
+    fn graph_step(&self, node: Node<'_>) -> Result<JudgedStep, PlanError> {
+        let id = node.id.clone();
+        self.step(node).map_err(|cause| PlanError::InStep {
+            id,
+            cause: Box::new(cause),
+        })
+    }
+
+    fn step(&self, node: Node<'_>) -> Result<JudgedStep, PlanError> {
+        let (step, request) = (node.step, self.request);
+        let command = match &step.action {
+            Action::Script(text) => text.clone(),
+            Action::Program(words) => words.join(" "),
+            Action::Declared(program) => return Ok(self.declared(node, program)),
         };
-        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        Status {
-            whole: StepStatus {
-                id: self.id.clone(),
-                command,
-                kind: self.steps.first().map(|step| step.kind).unwrap_or_default(),
-                state: State::Running,
-                confined: (self.steps.first().filter(|_| !self.is_graph))
-                    .and_then(|step| self.confined(step)),
-                ..StepStatus::default()
+        // A variable such as `LD_PRELOAD` would put the caller's code outside the sandbox.
+        let shared_env = request.env.iter().filter(|_| !step.is_own);
+        let cwd = self.directory(step.cwd.as_ref().or(request.cwd.as_ref()))?;
+        let shell = self.shell(step.shell.as_ref().or(request.shell.as_ref()), &cwd)?;
+        let verdict = self.policy.judge(Proposal {
+            action: &step.action,
+            shell: &shell,
+            cwd: cwd.clone(),
+            workspace: &self.engine.config.workspace,
+            env: self.variables(shared_env.chain(&step.env))?,
+            input: match &request.input {
+                Input::Text(text) | Input::Terminal(text) => Some(text),
+                Input::Closed | Input::Inherited => None,
             },
-            steps: steps.filter(|_| self.is_graph).collect(),
-            workspace: self.workspace.clone(),
-            started_ms: since_epoch.as_millis() as u64,
-            raw: self.raw,
-            quiet: self.quiet,
-            has_terminal: matches!(self.input, Input::Terminal(_)),
-            ..Status::default()
+            has_live_input: matches!(request.input, Input::Terminal(_) | Input::Inherited),
+            variables: self.engine.environment(),
+            sandbox: self.engine.sandbox(),
+            grants: &[&request.grants[..], &step.grants].concat(),
+            remembered: &self.remembered,
+        });
+        let verdict = match request.is_opener {
+            true => verdict.for_opener(self.engine.environment(), self.engine.sandbox()),
+            false => verdict,
+        };
+        Ok(JudgedStep {
+            id: node.id,
+            command,
+            cwd,
+            shell,
+            env: step.env.clone(),
+            timeout: step.timeout.or(request.timeout),
+            precedence: node.precedence,
+            is_own: step.is_own,
+            verdict,
+        })
+    }
+
+    /// Its paths were checked from the workspace, and the call's `env` could change what it runs.
+    fn declared(&self, node: Node<'_>, program: &Declared) -> JudgedStep {
+        let workspace = &self.engine.config.workspace;
+        let env = match program.inherits_environment {
+            true => self.engine.environment().withheld(),
+            false => Vec::new(),
+        };
+        JudgedStep {
+            id: node.id,
+            command: program.argv.join(" "),
+            cwd: workspace.clone(),
+            shell: PathBuf::new(),
+            env: Vec::new(),
+            timeout: node.step.timeout.or(self.request.timeout),
+            precedence: node.precedence,
+            is_own: false,
+            verdict: program.verdict(workspace.clone(), env),
         }
+    }
+
+    fn directory(&self, given: Option<&String>) -> Result<PathBuf, PlanError> {
+        let workspace = &self.engine.config.workspace;
+        let name =
+            || given.map_or_else(|| workspace.display().to_string(), |given| summarize(given));
+        let resolved = match given {
+            Some(given) => workspace.join(given).real_path(),
+            None => Ok(workspace.clone()),
+        };
+        let directory =
+            resolved
+                .and_then(usable_directory)
+                .map_err(|source| PlanError::Directory {
+                    given: name(),
+                    source,
+                })?;
+        if !directory.starts_with(workspace) {
+            return Err(PlanError::Outside {
+                given: name(),
+                workspace: workspace.clone(),
+            });
+        }
+        Ok(directory)
+    }
+
+    fn shell(&self, given: Option<&String>, cwd: &Path) -> Result<PathBuf, PlanError> {
+        let path = self.engine.environment().search_path();
+        let find = |name: &str| find_program(name, path, cwd);
+        match given.or(self.engine.config.shell.default.as_ref()) {
+            Some(name) => find(name).ok_or_else(|| match given {
+                Some(_) => PlanError::NoShell(summarize(name)),
+                None => PlanError::NoDefaultShell(summarize(name)),
+            }),
+            None => Ok(self.engine.found_shell(cwd).clone()),
+        }
+    }
+
+    fn variables<'a>(
+        &self,
+        given: impl Iterator<Item = &'a (String, String)>,
+    ) -> Result<Vec<(String, String)>, PlanError> {
+        let mut variables = Vec::new();
+        for (name, value) in given {
+            if name.is_empty() || name.contains(['=', '\0']) || value.contains('\0') {
+                return Err(PlanError::Variable(summarize(name)));
+            }
+            variables.push((self.engine.environment().spelling(name), value.clone()));
+        }
+        Ok(variables)
+    }
+}
+
+impl Engine {
+    /// The shell of a call that names none, where the configuration names none either.
+    fn found_shell(&self, cwd: &Path) -> &PathBuf {
+        self.usual_shell.get_or_init(|| {
+            let path = self.environment().search_path();
+            let preferred = self.config.shell.preferred.as_deref().into_iter();
+            let mut names = preferred.chain(os::USUAL_SHELLS.iter().copied());
+            let found = names.find_map(|name| find_program(name, path, cwd));
+            found.unwrap_or("/bin/sh".into())
+        })
+    }
+
+    pub(crate) fn usual_shell(&self) -> &Path {
+        match &self.config.shell.default {
+            Some(name) => Path::new(name),
+            None => self.found_shell(&self.config.workspace),
+        }
+    }
+}
+
+fn usable_directory(path: PathBuf) -> io::Result<PathBuf> {
+    if !path.metadata()?.is_dir() {
+        Err(io::ErrorKind::NotADirectory.into())
+    } else if path.to_str().is_none() {
+        Err(io::Error::other("its real path is not UTF-8"))
+    } else {
+        Ok(path)
     }
 }

@@ -2,21 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::engine::{Graph, Item, Step};
 use crate::store::summarize;
+use crate::supervisor::wire::Precedence;
 
 const MAX_STEPS: usize = 1000;
-
-/// What must happen before a step starts.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Precedence {
-    /// This many steps at the start of the list have ended, however they did.
-    pub barrier: usize,
-    /// These steps have succeeded.
-    pub after: Vec<usize>,
-}
 
 pub struct Node<'a> {
     pub id: String,

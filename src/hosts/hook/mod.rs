@@ -90,21 +90,19 @@ impl Hook {
         let rewrites = !self.is_judge_only || inside.is_some();
 
         let request = Request::new(text).started_in(&call.directory, self.engine.config());
-        let screening = self.engine.screen(&request, self.host.can_ask())?;
-        let token = match screening {
-            Screening::Approved | Screening::Asks(_) if !self.is_judge_only => {
-                Some(self.engine.issue_token(&request)?)
-            }
-            _ => None,
+        let screening = (self.engine).screen(&request, self.host.can_ask(), !self.is_judge_only)?;
+        let token = match &screening {
+            Screening::Approved { token } | Screening::Asks { token, .. } => token,
+            Screening::Allowed => &None,
         };
         let rewritten = rewrites.then(|| wrapper.around(text, token.as_deref()));
         let rewritten = rewritten.filter(|rewritten| *rewritten != call.command);
         Ok(match screening {
-            Screening::Asks(reasons) => HookReply::Ask {
+            Screening::Asks { reasons, .. } => HookReply::Ask {
                 reason: format!("oarlock: this needs approval:\n{reasons}"),
                 rewritten,
             },
-            Screening::Allowed | Screening::Approved => HookReply::Pass { rewritten },
+            Screening::Allowed | Screening::Approved { .. } => HookReply::Pass { rewritten },
         })
     }
 }

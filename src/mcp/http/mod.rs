@@ -1,9 +1,10 @@
 //! Streamable HTTP at `/mcp`. rmcp speaks the protocol; this module decides who gets that far.
 //!
-//! Every client shares one engine, as they share one token and one workspace.
+//! Clients share one token and one workspace. Each MCP session has a `Session` of its own, and the
+//! clients that open none share one.
 
+mod access;
 mod address;
-mod admission;
 mod connections;
 mod routes;
 mod sessions;
@@ -18,8 +19,8 @@ use tokio::net::TcpListener;
 use super::ServeError;
 use super::handler::Handler;
 use crate::os::{self, Interrupt, Pollable, Ready};
+use access::AccessCheck;
 pub(crate) use address::{host_name, listening_address};
-use admission::Admission;
 use routes::Routes;
 pub(crate) use token::{Token, TokenError};
 
@@ -46,8 +47,8 @@ pub(super) async fn serve(
     let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
     let bound = listener.local_addr().map_err(cannot_listen)?;
     handler.warm_in_background();
-    let admission = Admission::new(settings.allowed_hosts, settings.token);
-    let routes = Arc::new(Routes::new(handler, admission));
+    let access = AccessCheck::new(settings.allowed_hosts, settings.token);
+    let routes = Arc::new(Routes::new(handler, access));
     announce(&format!("http://{bound}{}", routes::MCP));
     connections::serve(listener, routes, stop).await;
     Ok(())

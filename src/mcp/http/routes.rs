@@ -12,7 +12,7 @@ use hyper::{Request, StatusCode};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::admission::Admission;
+use super::access::AccessCheck;
 use super::sessions::Sessions;
 use crate::mcp::LONGEST_MESSAGE_BYTES;
 use crate::mcp::handler::Handler;
@@ -24,7 +24,7 @@ const BODY_PATIENCE: Duration = Duration::from_secs(60);
 type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Refusal {
+pub(super) enum HttpError {
     #[error("nothing is served here; MCP is at {MCP}")]
     Path,
     #[error("the Host header does not name this server; start it with --allow-host NAME")]
@@ -42,22 +42,22 @@ pub(super) enum Refusal {
 }
 
 pub(super) struct Routes {
-    admission: Admission,
+    access: AccessCheck,
     sessions: Sessions,
     mcp: StreamableHttpService<Handler, LocalSessionManager>,
 }
 
 impl Routes {
-    pub fn new(handler: Handler, admission: Admission) -> Self {
+    pub fn new(handler: Handler, access: AccessCheck) -> Self {
         let sessions = Sessions::new();
-        // rmcp would check the host only after we have read the body, so `admission` does it.
+        // rmcp would check the host only after we have read the body, so `access` does it.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_max_request_body_bytes(LONGEST_MESSAGE_BYTES);
-        let shared_handler = move || Ok(handler.clone());
+        let new_handler = move || Ok(handler.for_http_client());
         Self {
-            admission,
-            mcp: StreamableHttpService::new(shared_handler, sessions.manager(), config),
+            access,
+            mcp: StreamableHttpService::new(new_handler, sessions.manager(), config),
             sessions,
         }
     }
@@ -67,13 +67,17 @@ impl Routes {
             // A probe has no token, and calls the server by whatever address it has.
             HEALTH => plain(StatusCode::OK, "ok"),
             MCP => self.pass_on(request, own).await.unwrap_or_else(refuse),
-            _ => refuse(Refusal::Path),
+            _ => refuse(HttpError::Path),
         }
     }
 
-    async fn pass_on(&self, request: Request<Incoming>, own: IpAddr) -> Result<Response, Refusal> {
+    async fn pass_on(
+        &self,
+        request: Request<Incoming>,
+        own: IpAddr,
+    ) -> Result<Response, HttpError> {
         let (head, body) = request.into_parts();
-        self.admission.check(&head.headers, own)?;
+        self.access.check(&head.headers, own)?;
         let body = Full::new(read_whole(body).await?);
         self.sessions.note_use(&head.headers).await;
         let response = self.mcp.handle(Request::from_parts(head, body)).await;
@@ -82,27 +86,27 @@ impl Routes {
     }
 }
 
-async fn read_whole(body: Incoming) -> Result<Bytes, Refusal> {
+async fn read_whole(body: Incoming) -> Result<Bytes, HttpError> {
     if body.size_hint().lower() > LONGEST_MESSAGE_BYTES as u64 {
-        return Err(Refusal::TooLarge);
+        return Err(HttpError::TooLarge);
     }
     let whole = Limited::new(body, LONGEST_MESSAGE_BYTES).collect();
     match tokio::time::timeout(BODY_PATIENCE, whole).await {
         Ok(Ok(whole)) => Ok(whole.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refusal::TooLarge),
-        Ok(Err(_)) => Err(Refusal::Broken),
-        Err(_) => Err(Refusal::TooSlow),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(HttpError::TooLarge),
+        Ok(Err(_)) => Err(HttpError::Broken),
+        Err(_) => Err(HttpError::TooSlow),
     }
 }
 
-fn refuse(refusal: Refusal) -> Response {
+fn refuse(refusal: HttpError) -> Response {
     let status = match refusal {
-        Refusal::Path => StatusCode::NOT_FOUND,
-        Refusal::Host | Refusal::Origin => StatusCode::FORBIDDEN,
-        Refusal::Token => StatusCode::UNAUTHORIZED,
-        Refusal::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        Refusal::TooSlow => StatusCode::REQUEST_TIMEOUT,
-        Refusal::Broken => StatusCode::BAD_REQUEST,
+        HttpError::Path => StatusCode::NOT_FOUND,
+        HttpError::Host | HttpError::Origin => StatusCode::FORBIDDEN,
+        HttpError::Token => StatusCode::UNAUTHORIZED,
+        HttpError::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        HttpError::TooSlow => StatusCode::REQUEST_TIMEOUT,
+        HttpError::Broken => StatusCode::BAD_REQUEST,
     };
     let mut response = plain(status, &refusal.to_string());
     if status == StatusCode::UNAUTHORIZED {

@@ -8,10 +8,11 @@ use rmcp::model::JsonObject;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::shelves::Shelf;
+use super::stores::ToolStore;
 use crate::engine::{self, Job, State, Wait};
 use crate::mcp::handler::{Shared, to_result};
 use crate::os::SIGTERM;
+use crate::reply::FrontDoor;
 use crate::store::tasks::{Stage, Task, TaskFile, TaskStoreError};
 use crate::tools::{Deferred, Handover, Reply};
 
@@ -29,28 +30,28 @@ pub(super) enum TaskError {
 #[derive(Clone)]
 pub(super) struct Keeper {
     shared: Arc<Shared>,
-    shelf: usize,
+    tool_store: usize,
 }
 
 impl Keeper {
     pub fn all(shared: &Arc<Shared>) -> impl Iterator<Item = Self> {
-        (0..shared.shelves.0.len()).map(|shelf| Self {
+        (0..shared.stores.0.len()).map(|tool_store| Self {
             shared: Arc::clone(shared),
-            shelf,
+            tool_store,
         })
     }
 
     pub fn of_tool(shared: &Arc<Shared>, tool: &str) -> Option<Self> {
-        Self::all(shared).find(|keeper| keeper.shelf().tool == tool)
+        Self::all(shared).find(|keeper| keeper.tool_store().tool == tool)
     }
 
     /// Reads the whole of a tool's own store, and takes up the tasks that were left working.
     pub fn resume(&self) -> Result<(), TaskStoreError> {
-        let shelf = self.shelf();
-        let Some(tool) = self.tool().filter(|_| shelf.is_own()) else {
+        let tool_store = self.tool_store();
+        let Some(tool) = self.tool().filter(|_| tool_store.is_own()) else {
             return Ok(());
         };
-        for id in shelf.store.ids()? {
+        for id in tool_store.store.ids()? {
             match self.look(&id) {
                 Ok(Some(task)) if task.status == Stage::Working => self.watch(id, tool.adopt()),
                 Err(TaskError::Engine(_)) => self.watch(id, tool.adopt()),
@@ -62,10 +63,10 @@ impl Keeper {
     }
 
     pub fn create(&self, job: &str, handover: Handover) -> Result<Task, TaskStoreError> {
-        let Shelf { store, terms, .. } = self.shelf();
+        let ToolStore { store, terms, .. } = self.tool_store();
         let in_ms = |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX);
         let task = store.add(job, terms.ttl.map(in_ms), terms.poll_interval.map(in_ms))?;
-        self.shared.engine.forget_shown(job);
+        self.shared.engine.session().shown.forget(job);
         self.watch(task.task_id.clone(), handover);
         Ok(task)
     }
@@ -77,12 +78,12 @@ impl Keeper {
 
     /// The task as it stands now. Nothing if it is not in this store, or has expired.
     pub fn look(&self, id: &str) -> Result<Option<Task>, TaskError> {
-        let held = self.shelf().store.hold(id)?;
+        let held = self.tool_store().store.hold(id)?;
         held.map_or(Ok(None), |held| self.advance(held))
     }
 
     pub fn cancel(&self, id: &str) -> Result<Option<Task>, TaskError> {
-        let Some(mut held) = self.shelf().store.hold(id)? else {
+        let Some(mut held) = self.tool_store().store.hold(id)? else {
             return Ok(None);
         };
         if held.task.status == Stage::Working && !held.task.cancel_requested {
@@ -103,7 +104,7 @@ impl Keeper {
         let has_ended = held.task.status != Stage::Working;
         if has_ended || has_expired {
             // Before anyone learns of the end, so that their next call finds room.
-            self.shelf().running().remove(&held.task.task_id);
+            self.tool_store().running().remove(&held.task.task_id);
         }
         if has_expired {
             held.delete()?;
@@ -144,7 +145,7 @@ impl Keeper {
                 );
                 end_without_result(task, cause);
             }
-            (_, Some(tool)) => match tool.conclude(&mut job) {
+            (_, Some(tool)) => match tool.conclude(&mut job, &self.front_door()) {
                 Ok(reply) => {
                     task.result = Some(to_object(to_result(reply)));
                     task.end(Stage::Completed, None);
@@ -157,7 +158,7 @@ impl Keeper {
 
     /// Stores the result as soon as there is one, since the task may outlive its job's archive.
     fn watch(&self, id: String, handover: Handover) {
-        self.shelf().running().insert(id.clone(), handover);
+        self.tool_store().running().insert(id.clone(), handover);
         let keeper = self.clone();
         // Without the thread, the client's next poll does the same work.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -169,7 +170,7 @@ impl Keeper {
                     Err(_) => std::thread::sleep(RETRY_INTERVAL),
                 }
             }
-            keeper.shelf().running().remove(&id);
+            keeper.tool_store().running().remove(&id);
         });
     }
 
@@ -188,12 +189,12 @@ impl Keeper {
 
     /// Deletes the expired tasks that nobody asks for. A task that cannot be read is left.
     fn sweep(&self) {
-        let shelf = self.shelf();
-        if !shelf.takes_sweep_turn() {
+        let tool_store = self.tool_store();
+        if !tool_store.takes_sweep_turn() {
             return;
         }
-        for id in shelf.store.ids().unwrap_or_default() {
-            if let Ok(Some(held)) = shelf.store.hold(&id)
+        for id in tool_store.store.ids().unwrap_or_default() {
+            if let Ok(Some(held)) = tool_store.store.hold(&id)
                 && held.task.time_left() == Some(Duration::ZERO)
             {
                 let _ = self.advance(held);
@@ -201,12 +202,22 @@ impl Keeper {
         }
     }
 
-    fn shelf(&self) -> &Shelf {
-        &self.shared.shelves.0[self.shelf]
+    fn tool_store(&self) -> &ToolStore {
+        &self.shared.stores.0[self.tool_store]
+    }
+
+    fn front_door(&self) -> FrontDoor {
+        let tools = &self.shared.tools;
+        let tool = tools.find(&self.tool_store().tool);
+        tool.map(|tool| tools.front_door(tool)).unwrap_or_default()
     }
 
     fn tool(&self) -> Option<&dyn Deferred> {
-        self.shared.tools.find(&self.shelf().tool).ok()?.deferred()
+        self.shared
+            .tools
+            .find(&self.tool_store().tool)
+            .ok()?
+            .deferred()
     }
 }
 

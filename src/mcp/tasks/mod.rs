@@ -4,7 +4,7 @@
 //! job has ended can give its real result.
 
 mod keeper;
-mod shelves;
+mod stores;
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use super::handler::{Shared, to_result};
 use crate::store::tasks::{Stage, Task, TaskStoreError};
 use crate::tools::Reply;
 use keeper::{Keeper, TaskError};
-pub(super) use shelves::Shelves;
+pub(super) use stores::ToolStores;
 
 /// Takes up what earlier servers left in the tools' own stores.
 pub(super) fn resume(shared: &Arc<Shared>) -> Result<(), TaskStoreError> {

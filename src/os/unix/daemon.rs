@@ -30,6 +30,8 @@ pub fn start_detached(
         .spawn()?
         .wait();
     match status {
+        // This is the status of a program that does not know the argument.
+        Ok(status) if status.code() == Some(2) => Err(io::ErrorKind::Unsupported.into()),
         Ok(status) if !status.success() => Err(io::Error::other(format!("it ended with {status}"))),
         // A wait fails only where our parent left SIGCHLD ignored.
         _ => Ok(ours),

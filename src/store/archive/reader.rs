@@ -108,6 +108,33 @@ impl Reader {
         Ok(at)
     }
 
+    /// Where the first whole line in the last `bytes` starts. If they hold none, where they start.
+    pub fn seek_back(&self, bytes: u64) -> io::Result<Position> {
+        let unbroken = self
+            .parts
+            .windows(2)
+            .rposition(|two| two[0].end_offset() < two[1].offset());
+        let first = &self.parts[unbroken.map_or(0, |before| before + 1)..];
+        let earliest = first.first().map_or(self.end.offset, Part::offset);
+        let offset = self.end.offset.saturating_sub(bytes).max(earliest);
+        let mut tail = Vec::new();
+        self.scan(Position { offset, line: 0 }, &mut |chunk| {
+            if let Chunk::Bytes(more) = chunk {
+                tail.extend_from_slice(more);
+            }
+            ControlFlow::Continue(())
+        })?;
+        if offset + (tail.len() as u64) < self.end.offset {
+            return Ok(self.end);
+        }
+        let tail = memchr::memchr(b'\n', &tail).map_or(&tail[..], |at| &tail[at + 1..]);
+        let newlines = memchr::memchr_iter(b'\n', tail).count() as u64;
+        Ok(Position {
+            offset: self.end.offset - tail.len() as u64,
+            line: self.end.line.saturating_sub(newlines),
+        })
+    }
+
     /// Hands over everything from `from` to the end, in order, until `each` breaks.
     pub fn scan(
         &self,

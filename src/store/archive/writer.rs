@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use super::layout::{self, CHECKPOINT_BYTES, CHECKPOINT_COST, INDEX_HEADER};
 use super::rescue::Rescue;
 use super::{Extent, Place, Position};
+use crate::os;
+use crate::store::Store;
 
 /// One segment takes this share of the cap, so one deletion loses no more.
 const SEGMENTS_PER_CAP: u64 = 16;
@@ -25,6 +27,8 @@ pub struct Writer {
     logs: VecDeque<Log>,
     capped: bool,
     rescue: Option<Rescue>,
+    /// Its old jobs make way when the disk is full.
+    store: Option<Store>,
 }
 
 impl Writer {
@@ -38,7 +42,14 @@ impl Writer {
             logs: VecDeque::new(),
             capped: false,
             rescue: None,
+            store: None,
         }
+    }
+
+    /// Lets the old jobs in `store` be deleted when the disk is full.
+    pub fn taking_room_from(mut self, store: &Store) -> Self {
+        self.store = Some(store.clone());
+        self
     }
 
     /// Creates the first file ahead of the first byte.
@@ -54,6 +65,7 @@ impl Writer {
         while !bytes.is_empty() && self.rescue.is_none() {
             match self.write_some(bytes) {
                 Ok(written) => bytes = &bytes[written..],
+                Err(error) if os::is_disk_full(&error) && self.can_go_on() => {}
                 Err(error) => self.rescue = Some(Rescue::new(error.to_string(), self.end)),
             }
         }
@@ -82,6 +94,14 @@ impl Writer {
     pub fn close(&mut self) {
         if let Some(log) = self.logs.back_mut() {
             log.file = None;
+        }
+    }
+
+    /// Makes room on the disk, and takes back what a failed write left in the file.
+    fn can_go_on(&mut self) -> bool {
+        self.store.as_ref().is_some_and(Store::make_room) && {
+            let log = self.current_log();
+            (log.file.take()).is_none_or(|file| file.set_len(log.len).is_ok())
         }
     }
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use heads::{HEAD, Heads};
 pub use stream::Masker;
-pub use values::secret_parts;
+pub use values::{is_credential, secret_parts};
 
 pub const MASK: &str = "[masked]";
 /// A value cut off by the end of the output is masked from this length on, if half of it is there.

@@ -112,3 +112,22 @@ fn is_ordinary(text: &str) -> bool {
         .all(|byte| text.as_bytes().first() == Some(&byte));
     text.len() < SHORTEST || (text.len() < SHORTEST_PLAIN && is_plain) || is_filler
 }
+
+/// A name that holds one of these is a credential's.
+const CREDENTIAL_PARTS: [&str; 7] = [
+    "TOKEN",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "CREDENTIAL",
+    "APIKEY",
+];
+/// A name with one of these words between underscores is one too.
+const CREDENTIAL_WORDS: [&str; 7] = ["KEY", "KEYS", "AUTH", "PASS", "PAT", "COOKIE", "DSN"];
+
+pub fn is_credential(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let is_telling = |word: &str| CREDENTIAL_WORDS.contains(&word);
+    CREDENTIAL_PARTS.iter().any(|part| name.contains(part)) || name.split('_').any(is_telling)
+}

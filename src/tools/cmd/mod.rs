@@ -13,6 +13,7 @@ use super::grant::GRANT;
 use super::{Call, CallError, Deferred, Description, Handover, JsonObject, Reply, Tool};
 use crate::config::Config;
 use crate::engine::{Action, Input, Request, Step};
+use crate::reply::FrontDoor;
 
 const INSTRUCTIONS: &str = "Run shell commands with `cmd`. Each call is a fresh shell in \
 the workspace, so pass `cwd` and `env` each time. A small success is just its output; otherwise a \
@@ -42,6 +43,10 @@ impl Tool for Cmd {
 
     fn instructions(&self) -> Option<&'static str> {
         Some(INSTRUCTIONS)
+    }
+
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::GRANTS
     }
 
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {

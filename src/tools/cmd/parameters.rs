@@ -1,11 +1,11 @@
 //! What `cmd` takes. Steps and the tools of other profiles share these.
 
-use crate::tools::arguments::{Kind, Parameter};
+use crate::tools::arguments::{Parameter, ValueType};
 use crate::tools::grant::GRANT;
 
 pub const COMMAND: Parameter = Parameter {
     name: "command",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Shell command to run",
     guesses: &[
         "cmd",
@@ -20,31 +20,31 @@ pub const COMMAND: Parameter = Parameter {
 };
 pub const COMMANDS: Parameter = Parameter {
     name: "commands",
-    kind: Kind::Steps,
+    kind: ValueType::Steps,
     help: r#"Steps to run in order, instead of command. Each is a command string, {"parallel":[steps]}, {"id","run","after":[ids]} or {"tool","input"}. A failed step skips only those after it by id"#,
     guesses: &["cmds", "steps", "tasks"],
 };
 pub const PARALLEL: Parameter = Parameter {
     name: "parallel",
-    kind: Kind::Flag,
-    help: "Run all steps at once",
+    kind: ValueType::Flag,
+    help: "Run steps at once, up to one a core and at least 4",
     guesses: &["concurrent"],
 };
 pub const STRICT: Parameter = Parameter {
     name: "strict",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Stop all steps at the first failure",
     guesses: &["fail_fast", "stop_on_error"],
 };
 pub const QUIET: Parameter = Parameter {
     name: "quiet",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Leave out the output of what succeeds",
     guesses: &["silent"],
 };
 pub const CWD: Parameter = Parameter {
     name: "cwd",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Directory to run in: the workspace (default) or below it",
     guesses: &[
         "workdir",
@@ -58,19 +58,19 @@ pub const CWD: Parameter = Parameter {
 };
 pub const ENV: Parameter = Parameter {
     name: "env",
-    kind: Kind::Variables,
+    kind: ValueType::Variables,
     help: "Extra environment variables; values expand ${NAME}",
     guesses: &["environment", "env_vars", "vars"],
 };
 pub const SHELL: Parameter = Parameter {
     name: "shell",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Shell to use, such as bash, sh or zsh",
     guesses: &["interpreter", "executable"],
 };
 pub const WAIT: Parameter = Parameter {
     name: "wait",
-    kind: Kind::Seconds,
+    kind: ValueType::Seconds,
     help: "Seconds before the call returns a job id and the job runs on; 0 returns at once",
     guesses: &[
         "background",
@@ -85,13 +85,13 @@ pub const WAIT: Parameter = Parameter {
 };
 pub const WAIT_FOR: Parameter = Parameter {
     name: "wait_for",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Regex: return as soon as the output matches",
     guesses: &["until", "pattern", "ready", "expect"],
 };
 pub const TIMEOUT: Parameter = Parameter {
     name: "timeout",
-    kind: Kind::Seconds,
+    kind: ValueType::Seconds,
     help: "Seconds before the command (or each step) is killed with all its processes",
     guesses: &[
         "timeout_ms",
@@ -102,19 +102,19 @@ pub const TIMEOUT: Parameter = Parameter {
 };
 pub const RAW: Parameter = Parameter {
     name: "raw",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Do not compress the output; the size limit still applies",
     guesses: &["verbose", "full"],
 };
 pub const STDIN: Parameter = Parameter {
     name: "stdin",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Text for standard input (default: closed)",
     guesses: &["stdin_text", "data"],
 };
 pub const PTY: Parameter = Parameter {
     name: "pty",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Run in a terminal, which takes input later through ps",
     guesses: &["tty", "terminal", "interactive"],
 };

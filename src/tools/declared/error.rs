@@ -50,7 +50,7 @@ pub(crate) enum Mistake {
 
 /// Nothing was run.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum Rejection {
     #[error("unknown argument {}. {advice}", quote(.name))]
     Unknown { name: String, advice: String },
     #[error("`{field}` {problem}")]

@@ -1,10 +1,10 @@
 //! Declared tools: one fixed program each, with arguments made from validated fields.
 //!
-//! A call is admitted, then started as a job, and its reply is made from the finished job.
+//! A call is checked against its limits, then started as a job, and its reply is made from the finished job.
 
-mod admission;
 mod error;
 mod field;
+mod limits;
 mod numbers;
 mod paths;
 mod result;
@@ -20,8 +20,9 @@ use super::arguments::ArgumentError;
 use super::{Call, CallError, Deferred, Description, JsonObject, Reply, Tool, ps};
 use crate::config::{Config, Declaration};
 use crate::engine::{self, Action, Declared, Job, Request, Step, Wait};
-use admission::{Admission, Permit};
-pub(crate) use error::{DeclarationError, Mistake, Refusal};
+pub(crate) use error::{DeclarationError, Mistake, Rejection};
+pub(crate) use limits::RunLimits;
+use limits::Slot;
 pub(crate) use numbers::Spellings;
 use paths::PathPolicy;
 use schema::Schema;
@@ -34,7 +35,7 @@ pub(super) struct DeclaredTool {
     templates: Vec<Template>,
     schema: Schema,
     paths: PathPolicy,
-    admission: Admission,
+    limits: RunLimits,
 }
 
 impl DeclaredTool {
@@ -65,7 +66,7 @@ impl DeclaredTool {
         }
         Ok(Self {
             paths: PathPolicy::new(declaration, &schema, &templates, workspace)?,
-            admission: Admission::new(declaration),
+            limits: RunLimits::new(declaration),
             declaration: declaration.clone(),
             program: program.clone(),
             templates,
@@ -78,7 +79,7 @@ impl DeclaredTool {
         &self,
         arguments: JsonObject,
         spellings: &Spellings,
-    ) -> Result<Declared, Refusal> {
+    ) -> Result<Declared, Rejection> {
         let values = self.schema.values(arguments, spellings)?;
         let mut argv = vec![self.program.clone()];
         for template in &self.templates {
@@ -95,14 +96,14 @@ impl DeclaredTool {
         })
     }
 
-    /// Checks the arguments, then concurrency, then the rate. Keep the permit until the job ends.
-    fn admit(&self, call: &Call<'_>, arguments: JsonObject) -> Result<(Request, Permit), Refusal> {
+    /// Checks the arguments, then concurrency, then the rate. Keep the slot until the job ends.
+    fn accept(&self, call: &Call<'_>, arguments: JsonObject) -> Result<(Request, Slot), Rejection> {
         let request = Request {
             timeout: self.declaration.timeout,
             shows_secrets: self.declaration.shows_secrets,
             ..Request::declared(self.invocation(arguments, call.spellings)?)
         };
-        Ok((request, self.admission.enter()?))
+        Ok((request, self.limits.enter()?))
     }
 
     /// The job stops with the call, since nobody else knows of it.
@@ -145,12 +146,12 @@ impl Tool for DeclaredTool {
         if call.interrupt.is_raised() {
             return Err(CallError::Cancelled);
         }
-        let reply = match self.admit(call, arguments) {
-            Ok((request, permit)) if call.is_task => task::start(call, &request, permit),
-            Ok((request, _permit)) => self.run_to_end(call, request),
+        let reply = match self.accept(call, arguments) {
+            Ok((request, slot)) if call.is_task => task::start(call, &request, slot),
+            Ok((request, _slot)) => self.run_to_end(call, request),
             Err(refusal) => Err(ArgumentError::from(refusal).into()),
         };
-        Ok(reply.unwrap_or_else(|error| result::of_error(error.into())))
+        Ok(reply.unwrap_or_else(|error| result::of_error(call.failure(error))))
     }
 
     fn deferred(&self) -> Option<&dyn Deferred> {
@@ -159,11 +160,15 @@ impl Tool for DeclaredTool {
 
     fn as_step(&self, _: &Config, input: JsonObject) -> Result<Step, ArgumentError> {
         let program = self.invocation(input, &Spellings::new())?;
-        // A graph outlives its call, so a step counts towards the rate but keeps no place.
-        drop(self.admission.enter()?);
+
         Ok(Step {
             timeout: self.declaration.timeout,
+            declared_tool: Some(self.declaration.name.clone()),
             ..Step::new(Action::Declared(program))
         })
+    }
+
+    fn limits(&self) -> Option<&RunLimits> {
+        Some(&self.limits)
     }
 }

@@ -7,7 +7,7 @@ use super::error::PathProblem;
 use super::field::Scalar;
 use super::schema::Schema;
 use super::template::Template;
-use super::{Mistake, Refusal};
+use super::{Mistake, Rejection};
 use crate::config::Declaration;
 use crate::engine::Fence;
 use crate::os::RealPath;
@@ -79,12 +79,12 @@ impl PathPolicy {
     }
 
     /// Checks an argument that `template` gave, if that holds a path field.
-    pub fn check(&self, template: &Template, argument: &str) -> Result<(), Refusal> {
+    pub fn check(&self, template: &Template, argument: &str) -> Result<(), Rejection> {
         let is_path = |name: &&str| self.fields.iter().any(|field| field == name);
         let Some(field) = template.fields().find(is_path) else {
             return Ok(());
         };
-        self.allow(argument).map_err(|problem| Refusal::Path {
+        self.allow(argument).map_err(|problem| Rejection::Path {
             field: field.to_owned(),
             path: argument.to_owned(),
             problem,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::field::{Field, Scalar};
 use super::template::Values;
 use super::validator::Validator;
-use super::{Mistake, Refusal};
+use super::{Mistake, Rejection};
 use crate::tools::arguments::HOST_ARGUMENT;
 use crate::tools::{JsonObject, nearest};
 
@@ -61,7 +61,7 @@ impl Schema {
         &self,
         mut arguments: JsonObject,
         spellings: &super::Spellings,
-    ) -> Result<Values<'_>, Refusal> {
+    ) -> Result<Values<'_>, Rejection> {
         arguments.retain(|name, _| name != HOST_ARGUMENT || self.field(name).is_some());
         if let Some(name) = arguments.keys().find(|name| self.field(name).is_none()) {
             let known: Vec<&str> = self.fields.iter().map(|field| &*field.name).collect();
@@ -70,7 +70,7 @@ impl Schema {
                 _ => nearest::advice(nearest::by_spelling(name, &known), &known),
             };
             let name = name.clone();
-            return Err(Refusal::Unknown { name, advice });
+            return Err(Rejection::Unknown { name, advice });
         }
         let mut values = Values::new();
         for field in &self.fields {
@@ -82,14 +82,14 @@ impl Schema {
                 None if field.is_required => Err("is missing".to_owned()),
                 None => continue,
             };
-            let refusal = |problem| Refusal::Value {
+            let refusal = |problem| Rejection::Value {
                 field: field.name.clone(),
                 problem,
             };
             values.insert(&field.name, texts.map_err(refusal)?);
         }
         if let Some(validator) = &self.validator {
-            (validator.check(&Value::Object(arguments))).map_err(Refusal::Schema)?;
+            (validator.check(&Value::Object(arguments))).map_err(Rejection::Schema)?;
         }
         Ok(values)
     }

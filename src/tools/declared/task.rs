@@ -1,29 +1,29 @@
 //! A declared tool's call as a task: started now, and replied to when its job has ended.
 
-use super::admission::Permit;
+use super::limits::Slot;
 use super::{DeclaredTool, result};
 use crate::config::Config;
-use crate::engine::{Engine, Job, Request, Show};
+use crate::engine::{Engine, Job, Request};
+use crate::reply::{FrontDoor, Show};
 use crate::tools::{self, Call, CallError, Deferred, Handover, Reply, Terms};
 
-pub(super) fn start(
-    call: &Call<'_>,
-    request: &Request,
-    permit: Permit,
-) -> Result<Reply, CallError> {
+pub(super) fn start(call: &Call<'_>, request: &Request, slot: Slot) -> Result<Reply, CallError> {
     // Once its supervisor has answered, any server can find the job.
-    let outcome = call.engine.start(request)?.outcome(Show::Status)?;
+    let outcome = call
+        .engine
+        .start(request)?
+        .outcome(Show::Status, &call.door)?;
     Ok(Reply {
         new_job: Some(outcome.id),
-        handover: Some(permit.into()),
+        handover: Some(slot.into()),
         ..Reply::default()
     })
 }
 
-impl From<Permit> for Handover {
-    fn from(permit: Permit) -> Self {
+impl From<Slot> for Handover {
+    fn from(slot: Slot) -> Self {
         Self {
-            _place: Some(Box::new(permit)),
+            _place: Some(Box::new(slot)),
         }
     }
 }
@@ -37,12 +37,12 @@ impl Deferred for DeclaredTool {
         }
     }
 
-    fn conclude(&self, job: &mut Job<'_>) -> Result<Reply, CallError> {
+    fn conclude(&self, job: &mut Job<'_>, _: &FrontDoor) -> Result<Reply, CallError> {
         Ok(self.reply(job)?)
     }
 
     fn adopt(&self) -> Handover {
-        self.admission.adopt().into()
+        self.limits.adopt().into()
     }
 
     /// Its client has no other way to reach the job.

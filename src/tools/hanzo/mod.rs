@@ -10,12 +10,12 @@ pub(super) use open::Open;
 pub(super) use packages::Runner;
 pub(super) use shells::Shell;
 
-use super::arguments::{Kind, Parameter};
+use super::arguments::{Parameter, ValueType};
 use super::cmd;
 use crate::config::Config;
 
 const TIMEOUT: Parameter = Parameter {
-    kind: Kind::Seconds,
+    kind: ValueType::Seconds,
     help: "Seconds before the call returns a job id and the job runs on; nothing is killed",
     ..cmd::TIMEOUT
 };

@@ -8,7 +8,7 @@ use url::Url;
 use crate::config::{self, Config};
 use crate::engine::{Action, Request, State, Step, Work};
 use crate::os::{OPENER, RealPath};
-use crate::tools::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::{Call, CallError, Description, JsonObject, Reply, Tool};
 
 /// Some openers stay for as long as the viewer does.
@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 const PATH: Parameter = Parameter {
     name: "path",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "An http or https URL, or an existing file or directory",
     guesses: &["url", "uri", "file", "target"],
 };

@@ -5,32 +5,33 @@ use serde_json::Value;
 use super::{TIMEOUT, describe_wait, usual_wait};
 use crate::config::Config;
 use crate::engine::{Action, Request, Step};
-use crate::tools::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use crate::reply::FrontDoor;
+use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::cmd::{self, CWD, Cmd};
 use crate::tools::grant::{self, GRANT};
 use crate::tools::{Call, CallError, Deferred, Description, JsonObject, Reply, Tool};
 
 const PACKAGE: Parameter = Parameter {
     name: "package",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The package to run",
     guesses: &["name", "command", "tool"],
 };
 const ARGS: Parameter = Parameter {
     name: "args",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Its arguments, split at whitespace. No shell reads them, so use no quotes",
     guesses: &["arguments", "argv", "options"],
 };
 const YES: Parameter = Parameter {
     name: "yes",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Install the package if it is missing (default true)",
     guesses: &["install"],
 };
 const PYTHON: Parameter = Parameter {
     name: "python",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Python version, such as 3.12",
     guesses: &["python_version"],
 };
@@ -113,6 +114,10 @@ impl Tool for Runner {
             output_schema: None,
             is_read_only: false,
         }
+    }
+
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::GRANTS
     }
 
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {

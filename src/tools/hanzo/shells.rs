@@ -3,6 +3,7 @@
 use super::{TIMEOUT, describe_wait, usual_wait};
 use crate::config::Config;
 use crate::engine::Step;
+use crate::reply::FrontDoor;
 use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter};
 use crate::tools::cmd::{self, Cmd, SHELL, WAIT};
 use crate::tools::{Call, CallError, Deferred, Description, JsonObject, Reply, Tool};
@@ -54,6 +55,10 @@ impl Tool for Shell {
 
     fn instructions(&self) -> Option<&'static str> {
         Some(INSTRUCTIONS)
+    }
+
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::GRANTS
     }
 
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{JOB_IDS, languages, result};
 use crate::config::Config;
-use crate::engine::{self, Action, Engine, Graph, Item, Request, Step, Work};
-use crate::tools::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use crate::engine::{self, Action, Graph, Item, Request, Step, Work};
+use crate::reply::FrontDoor;
+use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::grant::{self, GRANT};
 use crate::tools::{Call, CallError, Description, JsonObject, Reply, Tool};
 
@@ -16,43 +17,43 @@ const MOST_CODE_BYTES: usize = 256 << 10;
 
 const ACTION: Parameter = Parameter {
     name: "action",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "code (default), batch or file",
     guesses: &["mode"],
 };
 const LANGUAGE: Parameter = Parameter {
     name: "language",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: languages::NAMES,
     guesses: &["lang", "runtime"],
 };
 const CODE: Parameter = Parameter {
     name: "code",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "A whole program in that language",
     guesses: &["script", "source", "command"],
 };
 const INTENT: Parameter = Parameter {
     name: "intent",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "What it is for; this changes nothing",
     guesses: &["description"],
 };
 const TIMEOUT: Parameter = Parameter {
     name: "timeout",
-    kind: Kind::Seconds,
+    kind: ValueType::Seconds,
     help: "Seconds before each piece of code is killed (default 30)",
     guesses: &["timeout_ms", "timeout_seconds"],
 };
 const ITEMS: Parameter = Parameter {
     name: "items",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: r#"For batch: JSON text such as [{"language":"shell","code":"ls"}], run in order"#,
     guesses: &["batch", "steps"],
 };
 const PATH: Parameter = Parameter {
     name: "path",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "For file: the file to preview. It is not run",
     guesses: &["file"],
 };
@@ -79,14 +80,21 @@ impl Tool for CtxExecute {
         }
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::GRANTS
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let request = read_request(arguments)?;
         let outcome = call.run(&request, Some(call.engine.config().jobs.wait));
-        Ok(outcome.map_or_else(result::failure, |outcome| result::foreground(&outcome)))
+        Ok(outcome.map_or_else(
+            |error| result::failure(call, error),
+            |outcome| result::foreground(&outcome),
+        ))
     }
 
-    fn unapproved(&self, _: &Engine, _: JsonObject, error: engine::Error) -> Reply {
-        result::failure(error.into())
+    fn unapproved(&self, call: &Call<'_>, _: JsonObject, error: engine::Error) -> Reply {
+        result::failure(call, error.into())
     }
 
     fn as_step(&self, _: &Config, input: JsonObject) -> Result<Step, ArgumentError> {

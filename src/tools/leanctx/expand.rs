@@ -1,9 +1,12 @@
 //! `ctx_expand`: reads a job's archive, lists the archives, or searches them all.
 
+use std::time::Instant;
+
 use super::result;
 use crate::config::Config;
-use crate::engine::{Engine, Expansion, Selector, Show, Step};
-use crate::tools::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use crate::engine::Step;
+use crate::reply::{Expansion, FrontDoor, Selector, Show};
+use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::expand::{END_LINE, HEAD, JSON_PATH, START_LINE, TAIL};
 use crate::tools::{Call, CallError, Description, JsonObject, Reply, Tool, expand};
 
@@ -14,37 +17,37 @@ const MOST_HITS: usize = 10;
 
 const ACTION: Parameter = Parameter {
     name: "action",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "retrieve (default), list or search_all",
     guesses: &["mode"],
 };
 const ID: Parameter = Parameter {
     name: "id",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "For retrieve: an archiveId or a job id",
     guesses: &["archive_id", "job_id"],
 };
 const JSON_KEYS: Parameter = Parameter {
     name: "json_keys",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Show JSON output, or its keys if it is large",
     guesses: &["keys"],
 };
 const SEARCH: Parameter = Parameter {
     name: "search",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Show the lines that hold this text, in any letter case",
     guesses: &["pattern", "grep"],
 };
 const QUERY: Parameter = Parameter {
     name: "query",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "For search_all: the text to find in the latest jobs",
     guesses: &[],
 };
 const SESSION_ID: Parameter = Parameter {
     name: "session_id",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Changes nothing: list shows the workspace's jobs",
     guesses: &[],
 };
@@ -85,15 +88,23 @@ impl Tool for CtxExpand {
         Some(INSTRUCTIONS)
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor {
+            expand: Some("ctx_expand id="),
+            list: Some("`ctx_expand` with action=list"),
+            ..FrontDoor::default()
+        }
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
-        let (engine, mut arguments) = (call.engine, Arguments::new(arguments, PARAMETERS)?);
+        let mut arguments = Arguments::new(arguments, PARAMETERS)?;
         match arguments.text(&ACTION)?.as_deref() {
             None | Some("retrieve") => {
                 let id = arguments.required_text(&ID)?;
-                retrieve(engine, &id, &read_selector(&mut arguments)?)
+                retrieve(call, &id, &read_selector(&mut arguments)?)
             }
-            Some("list") => Ok(Reply::text(engine.list()?.join("\n"))),
-            Some("search_all") => Ok(search_all(engine, &arguments.required_text(&QUERY)?)),
+            Some("list") => Ok(Reply::text(crate::reply::list(call.engine)?.join("\n"))),
+            Some("search_all") => Ok(search_all(call, &arguments.required_text(&QUERY)?)),
             Some(_) => Err(ACTION.invalid("is retrieve, list or search_all").into()),
         }
     }
@@ -131,12 +142,12 @@ fn search(text: &str, from_line: u64) -> Selector {
     }
 }
 
-fn retrieve(engine: &Engine, id: &str, selector: &Selector) -> Result<Reply, CallError> {
-    let outcome = engine.job(id)?.outcome(Show::Status)?;
-    let expansion = engine.expand(id, selector)?;
+fn retrieve(call: &Call<'_>, id: &str, selector: &Selector) -> Result<Reply, CallError> {
+    let outcome = call.engine.job(id)?.outcome(Show::Status, &call.door)?;
+    let expansion = call.expand(id, selector, Instant::now())?;
     let mut text = numbered(&expansion);
     if let Some(note) = &expansion.note {
-        result::push_line(&mut text, &result::respell(note));
+        result::push_line(&mut text, note);
     }
     Ok(Reply {
         result: Reply::from(&outcome).result,
@@ -153,14 +164,16 @@ fn numbered(expansion: &Expansion) -> String {
 }
 
 /// A job that has expired since it was listed has no hits.
-fn search_all(engine: &Engine, query: &str) -> Reply {
-    let (jobs, selector) = match engine.recent_jobs() {
+fn search_all(call: &Call<'_>, query: &str) -> Reply {
+    let (jobs, selector) = match call.engine.recent_jobs() {
         Ok(jobs) => (jobs, search(query, 1)),
-        Err(error) => return Reply::error(error.to_string()),
+        Err(error) => return call.failure(error),
     };
+    let began = Instant::now();
     let hits_in = |id: &str| -> Vec<String> {
-        let found = engine.expand(id, &selector).unwrap_or_default().text;
-        let lines = found.lines().filter(|line| *line != "--");
+        let found = call.expand(id, &selector, began).unwrap_or_default();
+        let late = found.note.as_deref().filter(|_| found.is_unfinished);
+        let lines = found.text.lines().filter(|line| *line != "--").chain(late);
         lines.map(|line| format!("{id} {line}")).collect()
     };
     let all = jobs.iter().flat_map(|job| hits_in(&job.whole.id));

@@ -2,15 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::{Outcome, State};
-use crate::tools::{CallError, Reply};
-
-/// What a status line calls the default tools, and what does the same here.
-const SPELLINGS: [(&str, &str); 3] = [
-    (" expand id=", " ctx_expand id="),
-    (" ps id=", " ctx_shell background_action=status job_id="),
-    (" ps kill=", " ctx_shell background_action=cancel job_id="),
-];
+use crate::engine::State;
+use crate::reply::Outcome;
+use crate::tools::{Call, CallError, Reply};
 
 /// For the call that started the command and waited for it.
 pub(super) fn foreground(outcome: &Outcome) -> Reply {
@@ -63,9 +57,9 @@ pub(super) fn unknown_job(id: &str, is_error: bool) -> Reply {
     }
 }
 
-pub(super) fn failure(error: CallError) -> Reply {
+pub(super) fn failure(call: &Call<'_>, error: CallError) -> Reply {
     let is_blocked = matches!(&error, CallError::Engine(cause) if cause.is_refusal());
-    let reply = Reply::from(error);
+    let reply = call.failure(error);
     let blocked = || -> Value { json!({"blocked": true, "summary": reply.text}) };
     Reply {
         structured: is_blocked.then(blocked),
@@ -73,18 +67,12 @@ pub(super) fn failure(error: CallError) -> Reply {
     }
 }
 
-/// Names this profile's tools in a line of our own.
-pub(super) fn respell(line: &str) -> String {
-    let replace = |line: String, (ours, theirs): &(&str, &str)| line.replace(ours, theirs);
-    SPELLINGS.iter().fold(line.to_owned(), replace)
-}
-
 fn text(outcome: &Outcome) -> String {
     let code = outcome.process_exit_code();
     let has_failed = !outcome.state.is_live() && code != 0;
     let mut text = outcome.output.clone();
     let exit = has_failed.then(|| format!("[exit:{code}]"));
-    for line in outcome.remarks().map(respell).into_iter().chain(exit) {
+    for line in outcome.remarks().map(str::to_owned).into_iter().chain(exit) {
         push_line(&mut text, &line);
     }
     Reply::text(text).text

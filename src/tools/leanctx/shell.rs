@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::{JOB_IDS, result, time_limit};
 use crate::config::Config;
-use crate::engine::{self, Action, Engine, Request, Show, Step};
-use crate::tools::arguments::{self, ArgumentError, Arguments, Kind, Parameter};
+use crate::engine::{self, Action, Request, Step};
+use crate::reply::{FrontDoor, Show};
+use crate::tools::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::grant::{self, GRANT};
 use crate::tools::{Call, CallError, Description, JsonObject, Reply, Tool, ps};
 
@@ -16,55 +17,55 @@ do not start it again. A blocked command is blocked with `raw` and in `ctx_execu
 
 const COMMAND: Parameter = Parameter {
     name: "command",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Shell command to run",
     guesses: &["cmd", "script", "code"],
 };
 const CWD: Parameter = Parameter {
     name: "cwd",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Directory to run in: the workspace or below it. Later calls keep it",
     guesses: &["workdir", "working_directory", "dir", "directory"],
 };
 const ENV: Parameter = Parameter {
     name: "env",
-    kind: Kind::Variables,
+    kind: ValueType::Variables,
     help: "Extra environment variables",
     guesses: &["environment"],
 };
 const RAW: Parameter = Parameter {
     name: "raw",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Do not compress the output; the size limit and every rule still apply",
     guesses: &["verbose", "full"],
 };
 const INLINE: Parameter = Parameter {
     name: "inline",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "The same as raw",
     guesses: &[],
 };
 const RUN_IN_BACKGROUND: Parameter = Parameter {
     name: "run_in_background",
-    kind: Kind::Flag,
+    kind: ValueType::Flag,
     help: "Return a job id at once",
     guesses: &["background", "detach", "async"],
 };
 const TIMEOUT_MS: Parameter = Parameter {
     name: "timeout_ms",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Milliseconds before it is killed, at most 3600000",
     guesses: &["timeout", "timeout_seconds"],
 };
 const BACKGROUND_ACTION: Parameter = Parameter {
     name: "background_action",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "With job_id, instead of command: status or cancel",
     guesses: &["action"],
 };
 const JOB_ID: Parameter = Parameter {
     name: "job_id",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The id that a started job returned",
     guesses: &["id", "job"],
 };
@@ -85,15 +86,18 @@ const PARAMETERS: &[&Parameter] = &[
 /// Past this number, the oldest background job can be started a second time.
 const MOST_LAUNCHES: usize = 64;
 
+pub(in crate::tools) struct CtxShell;
+
+/// What `ctx_shell` remembers of one client.
 #[derive(Default)]
-pub(in crate::tools) struct CtxShell {
-    /// That of the last command that started.
+struct ShellState {
+    /// This is the directory of the last command that started.
     cwd: Mutex<Option<String>>,
     /// Background jobs with their ids, newest first.
     launches: Mutex<Vec<(Step, String)>>,
 }
 
-impl CtxShell {
+impl ShellState {
     fn run(&self, call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, CallError> {
         let (mut step, is_background) = read_step(&mut arguments)?;
         step.cwd = step.cwd.or_else(|| lock(&self.cwd).clone());
@@ -118,7 +122,7 @@ impl CtxShell {
             && let Ok(mut job) = call.engine.job(id)
             && job.status().whole.state.is_live()
         {
-            return Ok(result::job(&job.outcome(Show::Status)?));
+            return Ok(result::job(&job.outcome(Show::Status, &call.door)?));
         }
         let outcome = call.run(request, Some(Duration::ZERO))?;
         launches.truncate(MOST_LAUNCHES - 1);
@@ -152,13 +156,25 @@ impl Tool for CtxShell {
         Some(INSTRUCTIONS)
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor {
+            look: Some("ctx_shell background_action=status job_id="),
+            stop: Some("ctx_shell background_action=cancel job_id="),
+            ..FrontDoor::GRANTS
+        }
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let mut arguments = Arguments::new(arguments, PARAMETERS)?;
         let action = arguments.text(&BACKGROUND_ACTION)?;
         let reply = match (action.as_deref(), arguments.text(&JOB_ID)?) {
-            (None, None) => self.run(call, arguments),
-            (Some("status"), Some(id)) => attend(call.engine, &id, false),
-            (Some("cancel"), Some(id)) => attend(call.engine, &id, true),
+            (None, None) => call
+                .engine
+                .session()
+                .of_tool::<ShellState>()
+                .run(call, arguments),
+            (Some("status"), Some(id)) => attend(call, &id, false),
+            (Some("cancel"), Some(id)) => attend(call, &id, true),
             (Some(_), Some(_)) => Err(BACKGROUND_ACTION.invalid("is status or cancel").into()),
             (Some(_), None) => {
                 Err(ArgumentError::Needs(BACKGROUND_ACTION.name, JOB_ID.name).into())
@@ -167,11 +183,11 @@ impl Tool for CtxShell {
                 Err(ArgumentError::Needs(JOB_ID.name, BACKGROUND_ACTION.name).into())
             }
         };
-        Ok(reply.unwrap_or_else(result::failure))
+        Ok(reply.unwrap_or_else(|error| result::failure(call, error)))
     }
 
-    fn unapproved(&self, _: &Engine, _: JsonObject, error: engine::Error) -> Reply {
-        result::failure(error.into())
+    fn unapproved(&self, call: &Call<'_>, _: JsonObject, error: engine::Error) -> Reply {
+        result::failure(call, error.into())
     }
 
     fn as_step(&self, _: &Config, input: JsonObject) -> Result<Step, ArgumentError> {
@@ -198,17 +214,17 @@ fn read_step(arguments: &mut Arguments) -> Result<(Step, bool), ArgumentError> {
 }
 
 /// A running job shows its new output, and an ended one all of it, however often it is asked.
-fn attend(engine: &Engine, id: &str, cancels: bool) -> Result<Reply, CallError> {
-    let mut job = match engine.job(id) {
+fn attend(call: &Call<'_>, id: &str, cancels: bool) -> Result<Reply, CallError> {
+    let mut job = match call.engine.job(id) {
         Err(error) if error.is_missing_job() => return Ok(result::unknown_job(id, !cancels)),
         found => found?,
     };
     if cancels {
         job.signal(ps::TERMINATE)?;
     }
-    let mut outcome = job.outcome(Show::Unseen)?;
+    let mut outcome = job.outcome(Show::Unseen, &call.door)?;
     if !outcome.state.is_live() {
-        outcome = job.whole_outcome()?;
+        outcome = job.whole_outcome(&call.door)?;
     }
     Ok(result::job(&outcome))
 }

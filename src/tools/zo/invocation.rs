@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::engine::{Action, Request, Step};
 use crate::syntax::shell_line;
 use crate::tools::JsonObject;
-use crate::tools::arguments::{ArgumentError, Arguments, Kind, Parameter};
+use crate::tools::arguments::{ArgumentError, Arguments, Parameter, ValueType};
 use crate::tools::grant::{self, GRANT};
 
 const DEFAULT_TIMEOUT_MS: u64 = 30_000;
@@ -17,43 +17,43 @@ const MOST_OUTPUT_CHARS: u64 = 24_000;
 
 const PROGRAM: Parameter = Parameter {
     name: "program",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "The program's name or path, without arguments",
     guesses: &["command", "cmd", "executable"],
 };
 const ARGS: Parameter = Parameter {
     name: "args",
-    kind: Kind::Texts,
+    kind: ValueType::Texts,
     help: "Its arguments, which no shell reads",
     guesses: &["arguments", "argv"],
 };
 const COMMAND: Parameter = Parameter {
     name: "command",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "One line of shell text",
     guesses: &["cmd", "script", "program"],
 };
 const SHELL: Parameter = Parameter {
     name: "shell",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "One of the allowed shells (default: the first)",
     guesses: &["interpreter"],
 };
 const CWD: Parameter = Parameter {
     name: "cwd",
-    kind: Kind::Text,
+    kind: ValueType::Text,
     help: "Directory to run in, relative to the workspace and inside it",
     guesses: &["workdir", "working_directory", "dir", "directory"],
 };
 const TIMEOUT_MS: Parameter = Parameter {
     name: "timeout_ms",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Milliseconds before it is killed (default 30000, at most 120000)",
     guesses: &["timeout", "timeout_seconds"],
 };
 const MAX_OUTPUT: Parameter = Parameter {
     name: "max_output",
-    kind: Kind::Count,
+    kind: ValueType::Count,
     help: "Characters of stdout and stderr together (default and at most 24000)",
     guesses: &["max_chars", "limit"],
 };

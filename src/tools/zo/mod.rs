@@ -4,15 +4,16 @@ mod invocation;
 mod result;
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::arguments::{self, ArgumentError};
 use super::{Call, CallError, Description, JsonObject, Reply, Tool};
 use crate::config::Config;
-use crate::engine::{self, Engine, Step};
+use crate::engine::{self, Step};
+use crate::reply::FrontDoor;
 pub(super) use invocation::Form;
 use invocation::Invocation;
-use result::Kind;
+use result::RefusalKind;
 
 const INSTRUCTIONS: &str = "Prefer `run_program`; use `run_shell_command` only for a pipeline, \
 chaining or redirection. Commands have no terminal and no input, and are killed at `timeout_ms`. \
@@ -23,33 +24,32 @@ const MOST_REFUSALS: usize = 256;
 
 pub(super) struct Run {
     form: Form,
-    refused: Mutex<VecDeque<u64>>,
 }
+
+/// The calls that one client was refused, newest first.
+#[derive(Default)]
+struct Refused(Mutex<VecDeque<u64>>);
 
 impl Run {
     pub fn new(form: Form) -> Self {
-        let refused = Mutex::default();
-        Self { form, refused }
+        Self { form }
     }
 
     /// A command that a new rule or an approval lets run never gets here.
-    fn refuse(&self, engine: &Engine, invocation: &Invocation, error: engine::Error) -> Reply {
+    fn refuse(&self, call: &Call<'_>, invocation: &Invocation, error: engine::Error) -> Reply {
         if !error.is_refusal() {
-            return CallError::from(error).into();
+            return call.failure(error);
         }
-        let mut kind = Kind::of(engine, invocation, &error);
-        let mut refused = self.refused();
+        let mut kind = RefusalKind::of(call.engine, invocation, &error);
+        let refused = call.engine.session().of_tool::<Refused>();
+        let mut refused = refused.0.lock().unwrap_or_else(PoisonError::into_inner);
         if kind.is_some() && refused.contains(&invocation.identity()) {
-            kind = Some(Kind::RetryGuard);
+            kind = Some(RefusalKind::RetryGuard);
         } else if error.is_final() {
             refused.truncate(MOST_REFUSALS - 1);
             refused.push_front(invocation.identity());
         }
-        result::refused(invocation, kind, error)
-    }
-
-    fn refused(&self) -> MutexGuard<'_, VecDeque<u64>> {
-        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+        result::refused(invocation, kind, call.failure(error))
     }
 }
 
@@ -81,19 +81,23 @@ impl Tool for Run {
         Some(INSTRUCTIONS)
     }
 
+    fn offers(&self) -> FrontDoor {
+        FrontDoor::GRANTS
+    }
+
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let invocation = Invocation::read(self.form, call.engine.config(), arguments)?;
         match call.attend(&invocation.request(), None) {
-            Ok(mut job) => Ok(result::ran(&invocation, &mut job)?),
-            Err(CallError::Engine(error)) => Ok(self.refuse(call.engine, &invocation, error)),
+            Ok(mut job) => Ok(result::ran(&invocation, &mut job, &call.door)?),
+            Err(CallError::Engine(error)) => Ok(self.refuse(call, &invocation, error)),
             Err(other) => Err(other),
         }
     }
 
-    fn unapproved(&self, engine: &Engine, arguments: JsonObject, error: engine::Error) -> Reply {
-        match Invocation::read(self.form, engine.config(), arguments) {
-            Ok(invocation) => self.refuse(engine, &invocation, error),
-            Err(_) => CallError::from(error).into(),
+    fn unapproved(&self, call: &Call<'_>, arguments: JsonObject, error: engine::Error) -> Reply {
+        match Invocation::read(self.form, call.engine.config(), arguments) {
+            Ok(invocation) => self.refuse(call, &invocation, error),
+            Err(_) => call.failure(error),
         }
     }
 

@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::Invocation;
-use crate::engine::{Engine, Error, Job, Refusal, State};
+use crate::approval::Refusal;
+use crate::engine::{Engine, Error, Job, State};
 use crate::policy::{Source, gates};
-use crate::tools::{CallError, Reply};
+use crate::reply::FrontDoor;
+use crate::tools::Reply;
 
 const RETRY_REASON: &str = "this command was refused before, so nothing was run and nobody was \
 asked. Go on without it, or ask the user to add a rule for it with `oarlock allow`";
@@ -13,7 +15,7 @@ asked. Go on without it, or ask the user to add a rule for it with `oarlock allo
 /// Why a command was refused.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Kind {
+pub(super) enum RefusalKind {
     UnsupportedShellSyntax,
     ShellNotAllowed,
     PolicyDenied,
@@ -22,7 +24,7 @@ pub(super) enum Kind {
     RetryGuard,
 }
 
-impl Kind {
+impl RefusalKind {
     /// Nothing for a call that was never judged, such as one whose `cwd` is missing.
     pub fn of(engine: &Engine, invocation: &Invocation, error: &Error) -> Option<Self> {
         match error.refusal() {
@@ -50,7 +52,7 @@ impl Kind {
 struct Report<'a> {
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<Kind>,
+    kind: Option<RefusalKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     normalized_command: &'a str,
@@ -88,8 +90,12 @@ impl<'a> Report<'a> {
     }
 }
 
-pub(super) fn ran(invocation: &Invocation, job: &mut Job<'_>) -> Result<Reply, Error> {
-    let (outcome, [stdout, stderr]) = job.outcome_by_stream(invocation.max_output)?;
+pub(super) fn ran(
+    invocation: &Invocation,
+    job: &mut Job<'_>,
+    door: &FrontDoor,
+) -> Result<Reply, Error> {
+    let (outcome, [stdout, stderr]) = job.outcome_by_stream(invocation.max_output, door)?;
     let cut = [(&stdout, ""), (&stderr, ".stderr")].into_iter();
     let full_output = cut
         .filter(|(stream, _)| stream.is_cut)
@@ -112,9 +118,12 @@ pub(super) fn ran(invocation: &Invocation, job: &mut Job<'_>) -> Result<Reply, E
     })
 }
 
-pub(super) fn refused(invocation: &Invocation, kind: Option<Kind>, error: Error) -> Reply {
-    let mut reply = Reply::from(CallError::from(error));
-    if kind == Some(Kind::RetryGuard) {
+pub(super) fn refused(
+    invocation: &Invocation,
+    kind: Option<RefusalKind>,
+    mut reply: Reply,
+) -> Reply {
+    if kind == Some(RefusalKind::RetryGuard) {
         (reply.text, reply.question) = (RETRY_REASON.to_owned(), None);
     }
     let report = Report {

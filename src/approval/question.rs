@@ -1,0 +1,51 @@
+//! What a person is asked about a call, and what can come of asking.
+
+use serde::{Deserialize, Serialize};
+
+use crate::policy::Remembered;
+use crate::store::visible;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub(super) digest: String,
+    /// The command, cut to one line.
+    pub summary: String,
+    /// All that would run, uncut and safe to print.
+    pub description: String,
+    /// Why it asks, safe to print.
+    pub reasons: String,
+    /// The rules that would allow it. Empty if some part has none.
+    pub(super) rules: Vec<String>,
+    /// The grants to remember with them.
+    #[serde(default)]
+    pub(super) grants: Vec<Remembered>,
+}
+
+impl Question {
+    /// The rules that [`Scope::Always`] saves, a line each. Without any, do not offer it.
+    pub fn rules_to_save(&self) -> Option<String> {
+        let grants = self
+            .grants
+            .iter()
+            .map(|it| format!("{it}, when it runs alone"));
+        let lines = self.rules.iter().cloned().chain(grants);
+        let lines: Vec<String> = lines.map(|line| format!("  {}", visible(&line))).collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes(Scope),
+    No,
+    /// Nobody answered, for the reason that this clause gives.
+    Missing(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Once,
+    /// The approval lasts as long as the client's session.
+    UntilExit,
+    Always,
+}

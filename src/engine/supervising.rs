@@ -1,0 +1,23 @@
+//! Turning this program into a supervisor, with the observers that every job gets.
+
+use crate::approval::Anomalies;
+use crate::os;
+use crate::supervisor::wire::Plan;
+use crate::supervisor::{self, Observer};
+
+/// If this process was started as a supervisor, acts as one and gives the status to exit with.
+pub fn supervise_if_asked() -> Option<i32> {
+    super::pool::use_own_executable();
+    supervisor::supervise_if_asked(observers)
+}
+
+/// Forks a supervisor for one job, which saves loading the program twice. Call it before anything else.
+pub fn fork_supervisor(passes_input: bool) -> Option<os::Stream> {
+    os::fork_detached(passes_input, |starter| {
+        supervisor::supervise_once(starter, observers)
+    })
+}
+
+fn observers(_: &Plan) -> Vec<Box<dyn Observer>> {
+    vec![Box::new(Anomalies::default())]
+}

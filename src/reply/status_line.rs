@@ -1,0 +1,84 @@
+//! The last line of a reply: `[exit 101 · 38 of 4,210 lines · expand id=cmd_7f3k2a]`.
+
+use super::{FrontDoor, Show, notices, phrases};
+use crate::engine::Job;
+use crate::store::{Leftover, State, Status, summarize};
+use crate::view::View;
+
+pub const SEPARATOR: &str = " · ";
+const MOST_NAMED: usize = 3;
+
+/// The first reply of a command that succeeded and has nothing more to tell gets no line.
+pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Option<String> {
+    let (status, is_first_reply) = (job.status(), job.is_new && show == Show::Unseen);
+    let whole = &status.whole;
+    let time = phrases::duration(whole.duration_ms);
+    let mut parts = vec![match whole.state {
+        State::Running => format!("running for {time}"),
+        State::TimedOut | State::Killed => format!("{} after {time}", whole.state),
+        _ => phrases::state(whole),
+    }];
+    parts.extend(phrases::cause(whole).map(String::from));
+    if status.awaits_input {
+        let how = door.input.filter(|_| status.has_terminal);
+        let how = how
+            .map(|how| format!(": send it with {how}"))
+            .unwrap_or_default();
+        parts.push(format!("seems to be waiting for input{how}"));
+    }
+    if !status.steps.is_empty() {
+        parts.push(format!("steps: {}", phrases::tally(status.steps.iter())));
+    }
+    parts.extend(phrases::pipeline(whole));
+    parts.extend(archive_remark(status));
+    parts.extend(status.worded_notices.iter().cloned());
+    parts.extend(job.notices().flat_map(notices::clauses));
+    parts.extend(job.advice(door));
+    parts.extend(leftovers(&status.left_running, &door.to_stop(&whole.id)));
+    if show == Show::Status && status.steps.is_empty() {
+        parts.push(whole.command.clone());
+    }
+    parts.extend(view.is_cut.then(|| view.share()));
+
+    let is_plain = parts.len() == 1 && is_first_reply && whole.state == State::Exited;
+    let is_hidden = status.quiet && whole.output.bytes > 0;
+    if is_plain && whole.has_succeeded() && !is_hidden {
+        return None;
+    }
+    if whole.state.is_live() {
+        parts.push(door.to_look(&whole.id));
+    } else if view.is_cut || is_hidden {
+        parts.push(door.to_expand(&whole.id));
+    } else if !is_plain && status.left_running.is_empty() {
+        parts.push(format!("id={}", whole.id));
+    }
+    Some(format!("[{}]", parts.join(SEPARATOR)))
+}
+
+fn archive_remark(status: &Status) -> Option<String> {
+    let mut extents = status
+        .steps
+        .iter()
+        .chain([&status.whole])
+        .map(|step| &step.output);
+    match extents
+        .clone()
+        .find_map(|extent| extent.write_error.as_ref())
+    {
+        Some(error) => Some(format!(
+            "the archive is incomplete: {error}; make room in oarlock's state directory"
+        )),
+        None => extents.any(|extent| extent.capped).then(|| {
+            "the output passed the archive limit, so only its start and end are kept".into()
+        }),
+    }
+}
+
+fn leftovers(processes: &[Leftover], how_to_stop: &str) -> Option<String> {
+    let name = |process: &Leftover| format!("{} ({})", summarize(&process.name), process.id);
+    let mut names: Vec<String> = processes.iter().take(MOST_NAMED).map(name).collect();
+    if processes.len() > MOST_NAMED {
+        names.push("and more".into());
+    }
+    (!names.is_empty()).then(|| format!("left running: {} · {how_to_stop}", names.join(", ")))
+}

@@ -1,0 +1,69 @@
+//! What a job's caller should know beyond its state. These are facts: `reply` makes words of them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sandbox::ProtectedChange;
+
+/// A new kind needs no new version of the record, since a reader keeps one that it does not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Notice {
+    /// The job's record could not be written in `directory`.
+    NotStored {
+        directory: PathBuf,
+        error: String,
+    },
+    SecretsMasked,
+    /// The sandbox lacked something that this machine usually gives it.
+    SandboxShortfall {
+        cause: String,
+    },
+    /// The sandbox refused each of these rare system calls so many times.
+    RefusedCalls {
+        calls: Vec<(String, u64)>,
+    },
+    /// The job was stopped for making more refused calls in a minute than this.
+    TooManyRefusedCalls {
+        most: u32,
+    },
+    /// The job was stopped for having more processes than this.
+    TooManyProcesses {
+        most: u64,
+    },
+    /// `count` protected files changed, of which these came first.
+    ProtectedChanges {
+        first: Vec<ProtectedChange>,
+        count: u64,
+    },
+    /// The command had ended, and the processes that it left were stopped.
+    LeftoversStopped,
+    /// Some processes outlasted a stop.
+    ProcessesRemain,
+    /// The supervisor does not answer, so the status may be out of date. Only a caller notes this.
+    SupervisorSilent,
+    /// `wait_for` ran out of time before it had searched this many bytes. Only a caller notes this.
+    SearchUnfinished {
+        bytes: u64,
+    },
+    /// A later release noted this.
+    #[serde(untagged)]
+    Unknown(serde_json::Value),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Notice;
+
+    #[test]
+    fn a_kind_that_is_not_known_is_kept_as_it_was() {
+        let text = r#"[{"kind":"secrets_masked"},{"kind":"weather","degrees":3}]"#;
+        let notices: Vec<Notice> = serde_json::from_str(text).unwrap();
+        assert!(matches!(
+            notices[..],
+            [Notice::SecretsMasked, Notice::Unknown(_)]
+        ));
+        assert_eq!(serde_json::to_string(&notices).unwrap(), text);
+    }
+}

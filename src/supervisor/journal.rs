@@ -1,0 +1,218 @@
+//! All that a supervisor stores about its job. A failure to store never stops the job.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+
+use crate::os::{self, Listener};
+use crate::store::archive::Writer;
+use crate::store::mask::Masker;
+use crate::store::{ERRORS, Notice, OUTPUT, Record, Status, step_archive};
+use crate::supervisor::wire::Plan;
+
+const DIRECT_BYTES: usize = 4096;
+
+pub struct Journal<'a> {
+    plan: &'a Plan,
+    record: Option<Record>,
+    pub listener: Option<Listener>,
+    /// For a graph, every step's output as it came, under headings.
+    output: Writer,
+    errors: Option<Writer>,
+    steps: Vec<Writer>,
+    /// The step that wrote to `output` last.
+    heading: Option<usize>,
+    is_mid_line: bool,
+    /// By step and stream.
+    maskers: BTreeMap<(usize, usize), Masker>,
+    has_masked: bool,
+    pub bytes: u64,
+}
+
+impl<'a> Journal<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let writer = |name: &str, cap| {
+            Writer::new(plan.store.job_dir(&plan.id), name, cap).taking_room_from(&plan.store)
+        };
+        let shares = 1 + u64::from(plan.is_graph) + u64::from(plan.splits_streams);
+        let share = plan.quota.job_bytes / shares;
+        let step_count = if plan.is_graph { plan.steps.len() } else { 0 };
+        let step = |index| writer(&step_archive(index), share / step_count as u64);
+        Self {
+            plan,
+            record: None,
+            listener: None,
+            output: writer(OUTPUT, share),
+            errors: plan.splits_streams.then(|| writer(ERRORS, share)),
+            steps: (0..step_count).map(step).collect(),
+            heading: None,
+            is_mid_line: false,
+            maskers: BTreeMap::new(),
+            has_masked: false,
+            bytes: 0,
+        }
+    }
+
+    /// Stores the job, at the cost of old ones if the disk is full.
+    pub fn open(&mut self, status: &Status) -> io::Result<()> {
+        loop {
+            match self.create_files(status) {
+                Err(error) if os::is_disk_full(&error) && self.plan.store.make_room() => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// Stores the job again if it never was, or if someone has deleted it. Its output stays lost.
+    pub fn restore(&mut self, status: &Status) {
+        let Plan { store, id, .. } = self.plan;
+        if !(self.is_stored() && store.socket(id).exists()) {
+            self.sign_off();
+            self.record = None;
+            let _ = self.open(status);
+        }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.record.as_ref().is_some_and(Record::is_whole)
+            && Record::exists(&self.plan.store.job_dir(&self.plan.id))
+    }
+
+    /// The socket comes before the record, so a record without a socket means a dead supervisor.
+    fn create_files(&mut self, status: &Status) -> io::Result<()> {
+        let Plan { store, id, .. } = self.plan;
+        store.create_job_dir(id)?;
+        if self.listener.is_none() {
+            self.listener = match os::listen(&store.socket(id)) {
+                // Under a sandbox that forbids sockets, the job can still be read once it has ended.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => None,
+                listener => Some(listener?),
+            };
+        }
+        self.output.prepare();
+        self.create_record(status)
+    }
+
+    fn create_record(&mut self, status: &Status) -> io::Result<()> {
+        let Plan { store, id, .. } = self.plan;
+        self.record = Some(Record::create(&store.job_dir(id), status)?);
+        store.announce(&self.plan.workspace, id)
+    }
+
+    pub fn append(&mut self, step: usize, stream: usize, bytes: &[u8]) {
+        let secrets = &self.plan.secrets;
+        self.bytes += bytes.len() as u64;
+        self.through_masker(step, stream, |masker, emit| {
+            masker.feed(secrets, bytes, emit)
+        });
+    }
+
+    /// Stores the held-back ends that can do no harm, since a caller may be waiting for them.
+    pub fn release(&mut self) {
+        for (step, stream) in self.maskers.keys().copied().collect::<Vec<_>>() {
+            self.through_masker(step, stream, |masker, emit| masker.release(emit));
+        }
+    }
+
+    /// Stores all that was held back of a step's output.
+    pub fn flush(&mut self, step: usize) {
+        let secrets = &self.plan.secrets;
+        for stream in 0..2 {
+            self.through_masker(step, stream, |masker, emit| masker.finish(secrets, emit));
+            self.maskers.remove(&(step, stream));
+        }
+    }
+
+    fn through_masker(
+        &mut self,
+        step: usize,
+        stream: usize,
+        act: impl FnOnce(&mut Masker, &mut dyn FnMut(&[u8])),
+    ) {
+        let mut masker = self.maskers.remove(&(step, stream)).unwrap_or_default();
+        // Output that is full of secrets must not cost a write for each.
+        let mut batch = Vec::new();
+        act(&mut masker, &mut |bytes| {
+            if batch.is_empty() && bytes.len() >= DIRECT_BYTES {
+                self.store(step, stream, bytes);
+            } else {
+                batch.extend_from_slice(bytes);
+            }
+        });
+        self.store(step, stream, &batch);
+        self.has_masked |= masker.has_masked;
+        self.maskers.insert((step, stream), masker);
+    }
+
+    fn store(&mut self, step: usize, stream: usize, bytes: &[u8]) {
+        let Some(&last) = bytes.last() else {
+            return;
+        };
+        if let Some(errors) = self.errors.as_mut().filter(|_| stream == 1) {
+            return errors.append(bytes);
+        }
+        if let Some(archive) = self.steps.get_mut(step) {
+            archive.append(bytes);
+            if self.heading.replace(step) != Some(step) {
+                let line_end = if self.is_mid_line { "\n" } else { "" };
+                let heading = format!("{line_end}--- {} ---\n", self.plan.steps[step].id);
+                self.output.append(heading.as_bytes());
+            }
+        }
+        self.output.append(bytes);
+        self.is_mid_line = last != b'\n';
+    }
+
+    /// Brings the sizes in `status` up to date.
+    pub fn measure(&self, status: &mut Status) {
+        if self.has_masked {
+            status.note(Notice::SecretsMasked);
+        }
+        status.whole.output = self.output.extent();
+        status.errors = self.errors.as_ref().map(Writer::extent);
+        for (step, archive) in status.steps.iter_mut().zip(&self.steps) {
+            step.output = archive.extent();
+        }
+    }
+
+    pub fn close_step(&mut self, step: usize) {
+        self.flush(step);
+        self.steps.get_mut(step).map(Writer::close);
+    }
+
+    pub fn save_step(&mut self, status: &Status, index: usize) {
+        if let (Some(record), Some(step)) = (&mut self.record, status.steps.get(index)) {
+            let _ = record.save_step(index, step);
+        }
+    }
+
+    pub fn save(&mut self, status: &Status, is_durable: bool) {
+        // A disk that was full at the start may have room by now.
+        if self.record.is_none() && self.listener.is_some() {
+            let first = Status {
+                supervisor: status.supervisor,
+                ..self.plan.first_status()
+            };
+            let _ = self.create_record(&first);
+        }
+        if let Some(record) = &mut self.record
+            && record.save(status).is_ok()
+            && is_durable
+        {
+            let _ = record.sync();
+        }
+    }
+
+    pub fn is_sweep_due(&self) -> bool {
+        let archives = self.steps.iter().chain(&self.errors).chain([&self.output]);
+        let bytes = archives.map(Writer::disk_bytes).sum();
+        self.plan.store.is_sweep_due(&self.plan.quota, bytes)
+    }
+
+    /// From here on the record answers for the job.
+    pub fn sign_off(&mut self) {
+        if self.listener.take().is_some() {
+            let _ = fs::remove_file(self.plan.store.socket(&self.plan.id));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Those who watch a job from inside its supervisor, without the supervisor knowing what for.
+
+use super::wire::Plan;
+use crate::sandbox::ProtectedChange;
+use crate::store::{Status, StopCause, debug};
+
+/// Makes the observers of one job.
+pub type Observers = fn(&Plan) -> Vec<Box<dyn Observer>>;
+
+/// Something that happened to a running job. Steps are counted from 0.
+#[derive(Clone, Copy, Debug)]
+pub enum JobEvent<'a> {
+    StepStarted(usize),
+    StepEnded(usize),
+    /// The sandbox refused a rare system call.
+    RefusedCall {
+        step: usize,
+        call: &'static str,
+    },
+    ProtectedChange {
+        step: usize,
+        change: &'a ProtectedChange,
+    },
+    Stopping(StopCause),
+}
+
+/// An observer runs on the supervisor's only thread, and reports by adding notices to the status.
+pub trait Observer {
+    /// No process of the job exists yet.
+    fn on_start(&mut self, _plan: &Plan, _status: &mut Status) {}
+
+    /// Returns a cause if the job must be stopped.
+    fn on_event(
+        &mut self,
+        _plan: &Plan,
+        _event: JobEvent<'_>,
+        _status: &mut Status,
+    ) -> Option<StopCause> {
+        None
+    }
+
+    /// No process of the job is left, and its last report has not been sent.
+    fn on_end(&mut self, _plan: &Plan, _status: &mut Status) {}
+}
+
+/// Writes what it sees to the debug log.
+pub(super) struct Tracer;
+
+impl Observer for Tracer {
+    fn on_start(&mut self, plan: &Plan, status: &mut Status) {
+        debug!("supervisor: {} starts: {}", plan.id, status.whole.command);
+    }
+
+    fn on_event(&mut self, plan: &Plan, event: JobEvent<'_>, _: &mut Status) -> Option<StopCause> {
+        let id = &plan.id;
+        match event {
+            JobEvent::StepStarted(step) => debug!("supervisor: {id}: step {} started", step + 1),
+            JobEvent::StepEnded(step) => debug!("supervisor: {id}: step {} ended", step + 1),
+            JobEvent::RefusedCall { call, .. } => debug!("supervisor: {id}: refused {call}"),
+            JobEvent::ProtectedChange { change, .. } => {
+                debug!(
+                    "supervisor: {id}: {}",
+                    plan.secrets.mask(&change.to_string())
+                );
+            }
+            JobEvent::Stopping(cause) => debug!("supervisor: {id}: stopping for {cause:?}"),
+        }
+        None
+    }
+
+    fn on_end(&mut self, plan: &Plan, status: &mut Status) {
+        let (state, code) = (status.whole.state, status.whole.exit_code);
+        debug!(
+            "supervisor: {} is over: {state}, exit code {code:?}",
+            plan.id
+        );
+    }
+}

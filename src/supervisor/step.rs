@@ -1,0 +1,155 @@
+//! A step that has started, until it has ended and nothing can write to its streams any more.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::journal::Journal;
+use crate::os::{Confiner, Exit};
+use crate::sandbox::Watch;
+use crate::supervisor::process::tree::{self, Stop};
+use crate::supervisor::process::{Input, Launch, Running};
+use crate::supervisor::wire::Plan;
+
+/// How long output is awaited after the shell exits, if something else holds its pipe.
+const DRAIN: Duration = Duration::from_millis(100);
+/// Enough to empty the largest pipe, and few enough to get past a writer that never stops.
+const LAST_READS: usize = 32;
+
+pub struct Active {
+    pub index: usize,
+    pub process: Running,
+    pub started: Instant,
+    pub exit: Option<Exit>,
+    pub has_ended: bool,
+    pub watch: Option<Watch>,
+    pub shortfall: Option<String>,
+    marker: String,
+    deadline: Option<Instant>,
+    drained_by: Option<Instant>,
+    stop: Option<Stop>,
+    is_stopped: bool,
+}
+
+impl Active {
+    pub fn start(
+        plan: &Plan,
+        index: usize,
+        confiner: &mut Confiner,
+        last: &mut Option<Watch>,
+    ) -> io::Result<Self> {
+        let step = &plan.steps[index];
+        let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
+        let watch =
+            layout.and_then(|layout| layout.confine(step.permit.needs(), step.permit.cwd(), last));
+        let cell = watch
+            .as_ref()
+            .map(|watch| confiner.cell(watch.confinement()))
+            .transpose();
+        let cell = cell.map_err(|error| {
+            io::Error::other(format!("the sandbox failed: {error}. Run `oarlock doctor`"))
+        })?;
+        let marker = match plan.is_graph {
+            true => format!("{}.{}", plan.id, index + 1),
+            false => plan.id.clone(),
+        };
+        let started = Instant::now();
+        let granted = plan
+            .sandbox
+            .as_ref()
+            .map(|layout| layout.granted_variables(step.permit.needs()));
+        let launch = Launch {
+            permit: &step.permit,
+            env: &plan.env,
+            exact_values: &plan.exact_values,
+            sandbox_env: &granted.unwrap_or_default(),
+            marker: &marker,
+            is_own: step.is_own,
+            input: match step.permit.is_declared() {
+                true => &Input::Closed,
+                false => &plan.input,
+            },
+            splits_streams: plan.splits_streams,
+            reports_directory: plan.reports_directory,
+            cell,
+        };
+        Ok(Self {
+            index,
+            process: launch.start()?,
+            started,
+            exit: None,
+            has_ended: false,
+            watch,
+            shortfall: cell.and_then(|cell| cell.shortfall.clone()),
+            marker,
+            // A lone command's limit is its job's, and so covers what it leaves behind.
+            deadline: step
+                .timeout
+                .filter(|_| plan.is_graph)
+                .and_then(|limit| started.checked_add(limit)),
+            drained_by: None,
+            stop: None,
+            is_stopped: false,
+        })
+    }
+
+    pub fn note_exit(&mut self, exit: Exit) {
+        self.exit = Some(exit);
+        self.deadline = None;
+        self.drained_by = Some(Instant::now() + DRAIN);
+    }
+
+    /// Stops the step's processes once it is overdue. True at the moment when that begins.
+    pub fn enforce_deadline(&mut self, grace: Duration) -> bool {
+        let is_overdue = self
+            .deadline
+            .take_if(|deadline| *deadline <= Instant::now())
+            .is_some();
+        if is_overdue {
+            self.stop = Some(Stop::new(grace));
+        }
+        let find = || tree::of_step(self.process.leader, &self.marker);
+        self.is_stopped |= self.stop.take_if(|stop| stop.advance(find)).is_some();
+        is_overdue
+    }
+
+    pub fn is_silent_for_good(&self) -> bool {
+        self.process.streams().next().is_none()
+    }
+
+    /// Whether its command is done, and what that printed has had time to arrive.
+    pub fn is_done(&mut self) -> bool {
+        self.drained_by.take_if(|limit| *limit <= Instant::now());
+        let is_drained = self.drained_by.is_none() || self.is_silent_for_good();
+        self.is_stopped || (self.exit.is_some() && self.stop.is_none() && is_drained)
+    }
+
+    pub fn next_look(&self) -> Option<Instant> {
+        let moments = [
+            self.deadline,
+            self.drained_by,
+            self.stop.as_ref().map(Stop::next_look),
+        ];
+        moments
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|_| !self.has_ended)
+    }
+
+    pub fn read(&mut self, stream: usize, buffer: &mut [u8], journal: &mut Journal<'_>) -> bool {
+        let bytes = self.process.read(stream, buffer);
+        journal.append(self.index, stream, bytes);
+        !bytes.is_empty()
+    }
+
+    pub fn drain(&mut self, buffer: &mut [u8], journal: &mut Journal<'_>) {
+        for stream in 0..2 {
+            for _ in 0..LAST_READS {
+                if !self.read(stream, buffer, journal) {
+                    break;
+                }
+            }
+        }
+        journal.flush(self.index);
+    }
+}
