@@ -109,3 +109,20 @@ fn the_bundled_files_pass_the_checks_of_a_users_file() {
         assert_eq!(shown(&scratch, "./other", "fine\n"), "fine\n");
     }
 }
+
+#[test]
+fn a_tool_applies_however_late_in_the_command_it_runs() {
+    let tool = TOOL.replace(r"\d+ woven as red", "1500 ");
+    let scratch = user_with("loom.toml", tool);
+    scratch.write("log", log().replace("as red", "as planned"));
+    for name in ["loom", "other"] {
+        scratch.stand_in(name, "cat log; exit 1");
+    }
+    let mut client = scratch.serve();
+    let start = "export PADDING=abcdefghijklmnopqrstuvwxyz\n".repeat(20);
+    for end in ["loom", "true && env A=1 lo'om' all", "sh -c 'cd .\nloom'"] {
+        client.run(&format!("{start}{end}")).has("\nthread 1500 ");
+    }
+    let only_mentions = format!("{start}# loom\n: <<E\nloom\nE\nother");
+    client.run(&only_mentions).exited(1).lacks("\nthread 1500 ");
+}

@@ -106,9 +106,7 @@ impl Judge<'_> {
                 Some("-v") => after
                     .into_iter()
                     .for_each(|name| self.evaluate_name(name, part)),
-                Some(operator)
-                    if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") =>
-                {
+                Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") => {
                     before
                         .into_iter()
                         .chain(after)

@@ -253,7 +253,7 @@ pub(super) fn suggest(named: &KnownCall<'_>, insight: &Insight) -> Option<String
         Some(start)
             if is_ordinary
                 && has_subcommands
-                && !start.iter().any(|word| NEVER_OPEN.contains(&word)) =>
+                && !start.iter().any(|word| NEVER_OPEN.contains(word)) =>
         {
             rules::allow_line(named.name, start, true)
         }

@@ -279,7 +279,7 @@ impl Judge<'_> {
 
 /// Returns the arguments after these leading words. To `eval` and `trap`, any other `-…` is shell
 /// text.
-fn after<'v>(arguments: &'v [Value], options: Names) -> &'v [Value] {
+fn after(arguments: &[Value], options: Names) -> &[Value] {
     let is_option = |value: &&Value| value.text().is_some_and(|text| options.contains(&text));
     &arguments[arguments.iter().take_while(is_option).count()..]
 }
