@@ -16,6 +16,8 @@ mod macos;
 mod no_call_watch;
 #[cfg(not(target_os = "linux"))]
 mod no_fork;
+#[cfg(not(target_os = "linux"))]
+mod no_pipe_id;
 mod process;
 #[cfg(any(target_os = "macos", all(test, unix)))]
 mod seatbelt;

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::{CallWatch, Cell, Descriptor};
 
 pub type ProcessId = i32;
@@ -57,4 +59,11 @@ pub struct Process {
     pub parent: ProcessId,
     pub session: ProcessId,
     pub name: String,
+}
+
+/// Names one pipe. The kernel numbers pipes in sequence, and starts again when the machine does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PipeId {
+    pub(super) boot: String,
+    pub(super) inode: u64,
 }

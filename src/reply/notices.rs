@@ -27,6 +27,10 @@ pub fn clauses(notice: &Notice) -> Vec<String> {
         Notice::ProcessesRemain => {
             "some of its processes could not be stopped; look for them with `ps -ef`".into()
         }
+        Notice::ProcessesMayRemain => {
+            "processes that cleared their environment may be left; look for them with `ps -ef`"
+                .into()
+        }
         Notice::SupervisorSilent => {
             "its supervisor is suspended or stuck, so this may be out of date".into()
         }

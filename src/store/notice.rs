@@ -41,6 +41,9 @@ pub enum Notice {
     LeftoversStopped,
     /// Some processes outlasted a stop.
     ProcessesRemain,
+    /// A lost job was stopped, and only its supervisor knew all of its processes. Only a caller
+    /// notes this.
+    ProcessesMayRemain,
     /// The supervisor does not answer, so the status may be out of date. Only a caller notes this.
     SupervisorSilent,
     /// `wait_for` ran out of time before it had searched this many bytes. Only a caller notes this.

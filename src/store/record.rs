@@ -11,6 +11,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{CommandFacts, Status, StepStatus};
+use crate::os::PipeId;
 
 const FILE_NAME: &str = "record.jsonl";
 const VERSION: u64 = 2;
@@ -22,6 +23,8 @@ enum Line<'a> {
     Commands(Cow<'a, [CommandFacts]>),
     Job(Cow<'a, Status>),
     Step(usize, Cow<'a, StepStatus>),
+    /// A step that has just started writes to these pipes.
+    Pipes(Vec<PipeId>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,6 +74,21 @@ impl Record {
         self.append(&[Line::Step(index, Cow::Owned(step))])
     }
 
+    pub fn save_pipes(&mut self, pipes: Vec<PipeId>) -> io::Result<()> {
+        self.append(&[Line::Pipes(pipes)])
+    }
+
+    /// Lists the pipes that a job's steps wrote to, as far as its record can be read.
+    pub fn read_pipes(job_dir: &Path) -> Vec<PipeId> {
+        let text = fs::read(job_dir.join(FILE_NAME)).unwrap_or_default();
+        let lines = text.split(|&byte| byte == b'\n');
+        let pipes = lines.flat_map(|line| match serde_json::from_slice(line) {
+            Ok(Line::Pipes(pipes)) => pipes,
+            _ => Vec::new(),
+        });
+        pipes.collect()
+    }
+
     /// Makes what was saved outlast a power cut.
     pub fn sync(&self) -> io::Result<()> {
         self.file.sync_data()
@@ -104,7 +122,7 @@ impl Record {
         for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
             match line {
                 Line::Version(newer) if newer > VERSION => return Err(ReadError::Newer(newer)),
-                Line::Version(_) => {}
+                Line::Version(_) | Line::Pipes(_) => {}
                 Line::Commands(all) => commands = all.into_owned(),
                 Line::Job(job) => status = Some(job.into_owned()),
                 Line::Step(index, step) => {

@@ -186,6 +186,12 @@ impl<'a> Journal<'a> {
         }
     }
 
+    pub fn save_pipes(&mut self, pipes: Vec<os::PipeId>) {
+        if let Some(record) = self.record.as_mut().filter(|_| !pipes.is_empty()) {
+            let _ = record.save_pipes(pipes);
+        }
+    }
+
     pub fn save(&mut self, status: &Status, is_durable: bool) {
         // A disk that was full at the start may have room by now.
         if self.record.is_none() && self.listener.is_some() {

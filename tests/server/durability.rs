@@ -278,3 +278,47 @@ fn a_job_without_a_timeout_has_a_longest_life() {
     let id = client.cmd(arguments).id();
     client.finish(&id).exited(0).shows("spared");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn killing_a_lost_job_ends_a_daemon_without_its_variables_and_nothing_else() {
+    let scratch = Scratch::new();
+    scratch.configure("[shell]\ndefault_action = 'allow'");
+    let gate = scratch.gate("work");
+    let mut client = scratch.serve();
+    let daemon = |name| format!("(env -i setsid sh -c 'echo $$ >{name}; {gate}' &)");
+    let lost = client.background(&format!("{}; echo $PPID >pid; {gate}", daemon("own")));
+    let (own, supervisor) = (scratch.await_process("own"), scratch.await_process("pid"));
+    client.background(&format!("{}; {gate}", daemon("other")));
+    let other = scratch.await_process("other");
+    // The person writes to the job's output from a shell of their own.
+    let script = format!("exec >/proc/{}/fd/1; echo $$ >person; {gate}", own.id());
+    let mut shell = scratch.command("sh").args(["-c", &script]).spawn().unwrap();
+    let person = scratch.await_process("person");
+    // A supervisor answers only after it has stored the step's start.
+    client.ps(json!({"id": lost})).is_in("running");
+    supervisor.signal(Signal::KILL);
+    supervisor.await_end();
+
+    client.ps(json!({"kill": lost})).is_in("lost");
+    assert!(!own.is_alive());
+    assert!(other.is_alive() && person.is_alive());
+    gate.open();
+    shell.wait().unwrap();
+}
+
+#[test]
+fn killing_a_lost_job_says_that_a_daemon_may_be_left() {
+    let scratch = Scratch::new();
+    scratch.configure("[shell]\ndefault_action = 'allow'");
+    let gate = scratch.gate("work");
+    let mut client = scratch.serve();
+    let daemon = format!("(env -i sh -c '{gate}' >/dev/null 2>&1 &)");
+    let id = client.background(&format!("{daemon}; echo $PPID >pid; {gate}"));
+    let supervisor = scratch.await_process("pid");
+    supervisor.signal(Signal::KILL);
+    supervisor.await_end();
+    client.ps(json!({"kill": id})).has("may be left");
+    let killed = scratch.oarlock(&["kill", &id]).output().unwrap();
+    assert!(String::from_utf8_lossy(&killed.stdout).contains("may be left"));
+}

@@ -157,10 +157,12 @@ impl<'a> Job<'a> {
             } else {
                 grace
             });
-            while !stop.advance(|| tree::strays(&self.id)) {
+            let pipes = self.pipes();
+            while !stop.advance(|| tree::strays(&self.id, &pipes)) {
                 std::thread::sleep(stop.next_look().saturating_duration_since(Instant::now()));
             }
             self.remove_dead_socket();
+            self.status.note(Notice::ProcessesMayRemain);
         }
         self.reply_by = TimeLimit::for_reply(Instant::now());
         Ok(())

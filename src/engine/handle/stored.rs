@@ -22,7 +22,7 @@ impl<'a> Job<'a> {
             (job, is_socket_dead) = Self::reach(engine, id)?;
         }
         // The socket keeps a job listed, for as long as it has processes to kill.
-        if is_socket_dead && !tree::has_strays(id) {
+        if is_socket_dead && !tree::has_strays(id, &job.pipes()) {
             job.remove_dead_socket();
         }
         Ok(job)
@@ -59,6 +59,10 @@ impl<'a> Job<'a> {
             Err(error) => return Err(job.unreadable(error.into())),
         }
         Ok((job, is_socket_dead))
+    }
+
+    pub(super) fn pipes(&self) -> Vec<os::PipeId> {
+        Record::read_pipes(&self.engine.store.job_dir(&self.id))
     }
 
     pub(super) fn remove_dead_socket(&self) {

@@ -2,6 +2,7 @@
 
 mod confine;
 mod fork;
+mod pipe_id;
 mod poll;
 mod probe;
 mod procfs;

@@ -46,6 +46,12 @@ impl Running {
         sources.filter_map(|(stream, source)| Some((stream, source.as_ref()?.as_fd())))
     }
 
+    /// Names the pipes that the command writes to.
+    pub fn pipe_ids(&self) -> Vec<os::PipeId> {
+        let ids = self.streams().map(|(_, stream)| os::PipeId::of(stream));
+        ids.flatten().collect()
+    }
+
     /// What a stream holds now, which may be nothing.
     pub fn read<'a>(&mut self, stream: usize, buffer: &'a mut [u8]) -> &'a [u8] {
         let source = &mut self.sources[stream];

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use crate::os::{self, Process, ProcessId};
+use crate::os::{self, PipeId, Process, ProcessId};
 
 pub use crate::os::JOB_VARIABLE as MARKER;
 
@@ -31,17 +31,27 @@ pub fn of_step(leader: ProcessId, marker: &str) -> Vec<Process> {
     })
 }
 
-/// What is left of a job whose supervisor died.
-pub fn strays(job_id: &str) -> Vec<Process> {
+/// Finds what is left of a job whose supervisor died. A process is known by its environment or,
+/// if it has cleared that, by writing to one of the job's `pipes`. One that does neither is missed.
+pub fn strays(job_id: &str, pipes: &[PipeId]) -> Vec<Process> {
     let names_job =
         |value: &[u8]| value.split(|&byte| byte == b'.').next() == Some(job_id.as_bytes());
-    with_descendants(os::processes(), |process| {
-        os::has_variable(process.id, MARKER, names_job)
+    let all = os::processes();
+    let sessions: HashMap<_, _> = all.iter().map(|it| (it.id, it.session)).collect();
+    // A person's command or another job can be pointed at the pipe too. The first shares its
+    // shell's session, and the second has a marker of its own.
+    let is_unmarked_writer = |process: &Process| {
+        sessions.get(&process.parent) != Some(&process.session)
+            && pipes.iter().any(|pipe| pipe.is_output_of(process.id))
+            && !os::has_variable(process.id, MARKER, |_| true)
+    };
+    with_descendants(all, |process| {
+        os::has_variable(process.id, MARKER, names_job) || is_unmarked_writer(process)
     })
 }
 
-pub fn has_strays(job_id: &str) -> bool {
-    (0..EMPTY_LOOKS).any(|_| !strays(job_id).is_empty())
+pub fn has_strays(job_id: &str, pipes: &[PipeId]) -> bool {
+    (0..EMPTY_LOOKS).any(|_| !strays(job_id, pipes).is_empty())
 }
 
 fn with_descendants(all: Vec<Process>, is_root: impl Fn(&Process) -> bool) -> Vec<Process> {

@@ -51,6 +51,7 @@ impl Run<'_> {
                 if let Some(cause) = step.shortfall.take() {
                     self.status.note(Notice::SandboxShortfall { cause });
                 }
+                self.journal.save_pipes(step.process.pipe_ids());
                 self.has_children = true;
                 self.active.push(step);
                 self.announce(JobEvent::StepStarted(index));
