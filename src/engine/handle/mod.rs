@@ -162,7 +162,7 @@ impl<'a> Job<'a> {
                 std::thread::sleep(stop.next_look().saturating_duration_since(Instant::now()));
             }
             self.remove_dead_socket();
-            self.status.note(Notice::ProcessesMayRemain);
+            self.own_notices.push(Notice::ProcessesMayRemain);
         }
         self.reply_by = TimeLimit::for_reply(Instant::now());
         Ok(())
