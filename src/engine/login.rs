@@ -37,7 +37,7 @@ pub fn capture(
             (output_end.as_fd(), 2),
         ],
         has_terminal: false,
-        cell: None,
+        sandbox: None,
     })
     .ok()?
     .id;

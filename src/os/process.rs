@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallWatch, Cell, Descriptor};
+use super::{CallWatch, Descriptor, ReadySandbox};
 
 pub type ProcessId = i32;
 
@@ -23,7 +23,7 @@ pub struct Spawn<'a> {
     pub descriptors: &'a [(Descriptor<'a>, i32)],
     /// The program's standard input is a terminal, which becomes its controlling one.
     pub has_terminal: bool,
-    pub cell: Option<&'a Cell>,
+    pub sandbox: Option<&'a ReadySandbox>,
 }
 
 /// What makes a shell run some text, where that takes more than passing it as an argument.

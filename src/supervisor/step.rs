@@ -41,11 +41,11 @@ impl Active {
         let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
         let watch =
             layout.and_then(|layout| layout.confine(step.permit.needs(), step.permit.cwd(), last));
-        let cell = watch
+        let sandbox = watch
             .as_ref()
-            .map(|watch| confiner.cell(watch.confinement()))
+            .map(|watch| confiner.ready_sandbox(watch.confinement()))
             .transpose();
-        let cell = cell.map_err(|error| {
+        let sandbox = sandbox.map_err(|error| {
             io::Error::other(format!("the sandbox failed: {error}. Run `oarlock doctor`"))
         })?;
         let marker = match plan.is_graph {
@@ -70,7 +70,7 @@ impl Active {
             },
             splits_streams: plan.splits_streams,
             reports_directory: plan.reports_directory,
-            cell,
+            sandbox,
         };
         Ok(Self {
             index,
@@ -79,7 +79,7 @@ impl Active {
             exit: None,
             has_ended: false,
             watch,
-            shortfall: cell.and_then(|cell| cell.shortfall.clone()),
+            shortfall: sandbox.and_then(|sandbox| sandbox.shortfall.clone()),
             marker,
             // A lone command's limit is its job's, and so covers what it leaves behind.
             deadline: step

@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, WaitOptions};
 
-use super::{CallWatch, Cell, checked};
+use super::{CallWatch, ReadySandbox, checked};
 use crate::os::unix::Strings;
 use crate::os::{ProcessId, Spawn, Spawned};
 
@@ -56,10 +56,10 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
         )?,
         descriptors,
         has_terminal: spawn.has_terminal,
-        shares_descriptors: spawn.cell.is_some_and(Cell::reports_calls),
+        shares_descriptors: spawn.sandbox.is_some_and(ReadySandbox::reports_calls),
     };
     let mut failure = None;
-    let standby = spawn.cell.and_then(Cell::take_standby);
+    let standby = spawn.sandbox.and_then(ReadySandbox::take_standby);
     let started = standby.and_then(|standby| standby.start(&mut || failure = image.exec().err()));
     let (id, listener) = match started {
         Some(started) => started,
@@ -72,7 +72,7 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
             };
             // This and a standby's start are the only places where a command is confined.
             let id = in_shared_memory(flags, &mut || {
-                listener = spawn.cell.map_or(Ok(None), Cell::enter);
+                listener = spawn.sandbox.map_or(Ok(None), ReadySandbox::enter);
                 failure = listener.and_then(|_| image.exec()).err();
             })?;
             // SAFETY: the kernel made this descriptor for us, and nothing else holds it.

@@ -14,7 +14,7 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 use rustix::thread::futex;
 
 use super::spawn::STACK_BYTES;
-use super::{Cell, checked};
+use super::{ReadySandbox, checked};
 use crate::os::ProcessId;
 
 /// The kernel writes this when the child execs or dies.
@@ -27,7 +27,7 @@ struct SharedMemory {
     turn: AtomicU32,
     listener: AtomicI32,
     parent: Pid,
-    /// This points to a `Cell` while the child enters it, and then to the child's task.
+    /// This points to a `ReadySandbox` while the child enters it, and then to the child's task.
     argument: AtomicPtr<c_void>,
 }
 
@@ -42,12 +42,12 @@ pub struct Standby {
 impl Standby {
     /// The calling process must have only one thread. Any failure is left for a plain spawn to
     /// report.
-    pub fn new(cell: &Cell) -> Option<Self> {
+    pub fn new(sandbox: &ReadySandbox) -> Option<Self> {
         let shared = Box::new(SharedMemory {
             turn: AtomicU32::new(ENTERING),
             listener: AtomicI32::new(-1),
             parent: process::getpid(),
-            argument: AtomicPtr::new(ptr::from_ref(cell).cast_mut().cast()),
+            argument: AtomicPtr::new(ptr::from_ref(sandbox).cast_mut().cast()),
         });
         let mut stack = Box::new_uninit_slice(STACK_BYTES / 16);
         let flags = libc::CLONE_VM | libc::CLONE_FILES | libc::CLONE_CHILD_CLEARTID | libc::SIGCHLD;
@@ -57,7 +57,7 @@ impl Standby {
         );
         let nothing = ptr::null_mut::<c_void>();
         // SAFETY: the stack and `shared` are on the heap, and are freed only once the child is gone.
-        // We wait below for as long as it uses `cell`.
+        // We wait below for as long as it uses `sandbox`.
         let id = unsafe {
             libc::clone(
                 run,
@@ -125,8 +125,9 @@ impl SharedMemory {
 extern "C" fn run(shared: *mut c_void) -> c_int {
     // SAFETY: `new` passed its `Shared`, which outlives us.
     let shared = unsafe { &*shared.cast::<SharedMemory>() };
-    // SAFETY: `new` put the cell there, and waits until the turn passes.
-    let Ok(listener) = unsafe { &*shared.argument.load(SeqCst).cast::<Cell>() }.enter() else {
+    // SAFETY: `new` put the sandbox there, and waits until the turn passes.
+    let Ok(listener) = unsafe { &*shared.argument.load(SeqCst).cast::<ReadySandbox>() }.enter()
+    else {
         return 127;
     };
     shared.listener.store(listener.unwrap_or(-1), SeqCst);

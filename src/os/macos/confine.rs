@@ -71,12 +71,12 @@ fn is_out_of_reach() -> bool {
     (is_nested || matches!(std::fs::exists(SANDBOX_EXEC), Ok(false))) && !support().is_working()
 }
 
-/// Builds cells for one supervisor.
+/// Builds sandboxes for one supervisor.
 #[derive(Default)]
-pub struct Confiner(Option<Cell>);
+pub struct Confiner(Option<ReadySandbox>);
 
 /// A confinement, ready to be entered.
-pub struct Cell {
+pub struct ReadySandbox {
     /// This is `None` where there can be no sandbox, which the verdict has allowed for.
     confinement: Option<Rc<Confinement>>,
     /// This says what was asked for and is not enforced.
@@ -84,13 +84,13 @@ pub struct Cell {
 }
 
 impl Confiner {
-    pub fn cell(&mut self, confinement: Rc<Confinement>) -> io::Result<&Cell> {
+    pub fn ready_sandbox(&mut self, confinement: Rc<Confinement>) -> io::Result<&ReadySandbox> {
         let is_out_of_reach = is_out_of_reach();
         if is_out_of_reach && confinement.is_required {
             return Err(io::Error::other(why_no_sandbox().unwrap_or_default()));
         }
         let unlimited = |_| "macOS does not enforce `sandbox.memory_bytes`".to_owned();
-        Ok(self.0.insert(Cell {
+        Ok(self.0.insert(ReadySandbox {
             shortfall: confinement.memory_bytes.map(unlimited),
             confinement: (!is_out_of_reach).then_some(confinement),
         }))
@@ -102,7 +102,7 @@ impl Confiner {
     pub fn stand_down(&self) {}
 }
 
-impl Cell {
+impl ReadySandbox {
     /// Gives the words that run `launcher` confined, when put before it.
     pub(super) fn wrapper(&self, launcher: &Path) -> Vec<OsString> {
         let Some(confinement) = &self.confinement else {

@@ -15,7 +15,7 @@ use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::Path;
 
-pub use confine::{Cell, Confiner, has_namespaces, support, why_no_sandbox};
+pub use confine::{Confiner, ReadySandbox, has_namespaces, support, why_no_sandbox};
 pub use launcher::launch_if_asked;
 pub use libproc::{has_thread, has_variable, is_reading_input};
 pub(super) use orphans::adopt_orphans;

@@ -20,7 +20,9 @@ const POSIX_SPAWN_SETSID: c_int = 0x0400;
 /// Returns once the program has been loaded, or has failed to be.
 pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
     let own = own_executable()?;
-    let mut arguments = spawn.cell.map_or(Vec::new(), |cell| cell.wrapper(&own));
+    let mut arguments = spawn
+        .sandbox
+        .map_or(Vec::new(), |sandbox| sandbox.wrapper(&own));
     arguments.push(own.into());
     arguments.extend(launcher::arguments(spawn));
     let program = CString::new(arguments[0].as_bytes())?;

@@ -24,7 +24,7 @@ use windows_sys::Win32::System::Threading::{
 
 use super::poll::{self, Event};
 use super::signals::SIGINT;
-use super::{Cell, Descriptor, Pollable, SIGKILL, SIGTERM, checked, owned};
+use super::{Descriptor, Pollable, ReadySandbox, SIGKILL, SIGTERM, checked, owned};
 use crate::os::{Exit, Process, ProcessId, Reaped};
 
 /// This many of a tree's processes are listed. A stop ends the others too.
@@ -55,12 +55,12 @@ fn trees() -> MutexGuard<'static, Vec<Tree>> {
     TREES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn new_job(cell: Option<&Cell>) -> io::Result<OwnedHandle> {
+pub(super) fn new_job(sandbox: Option<&ReadySandbox>) -> io::Result<OwnedHandle> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     // A crash would otherwise wait behind a dialogue that nobody sees.
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-    if let Some(bytes) = cell.and_then(|cell| cell.memory_bytes) {
+    if let Some(bytes) = sandbox.and_then(|sandbox| sandbox.memory_bytes) {
         limits.BasicLimitInformation.LimitFlags |= JOB_OBJECT_LIMIT_PROCESS_MEMORY;
         limits.ProcessMemoryLimit = bytes.try_into().unwrap_or(usize::MAX);
     }

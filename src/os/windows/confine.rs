@@ -18,17 +18,17 @@ pub fn kernel_version() -> String {
 }
 
 #[derive(Default)]
-pub struct Confiner(Option<Cell>);
+pub struct Confiner(Option<ReadySandbox>);
 
 /// The limits of a command's job object.
-pub struct Cell {
+pub struct ReadySandbox {
     pub(super) memory_bytes: Option<u64>,
     pub shortfall: Option<String>,
 }
 
 impl Confiner {
-    pub fn cell(&mut self, confinement: Rc<Confinement>) -> io::Result<&Cell> {
-        Ok(self.0.insert(Cell {
+    pub fn ready_sandbox(&mut self, confinement: Rc<Confinement>) -> io::Result<&ReadySandbox> {
+        Ok(self.0.insert(ReadySandbox {
             memory_bytes: confinement.memory_bytes,
             shortfall: None,
         }))

@@ -97,7 +97,7 @@ fn start(
         directory: &system_directory(),
         descriptors: &[(input.as_fd(), 0), (pipe, 1), (nothing.as_fd(), 2)],
         has_terminal: false,
-        cell: None,
+        sandbox: None,
     };
     // The one that stays gets a hidden console, so that its commands open no windows.
     let console = if stays {

@@ -26,7 +26,7 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
     if spawn.has_terminal {
         return Err(io::ErrorKind::Unsupported.into());
     }
-    let job = children::new_job(spawn.cell)?;
+    let job = children::new_job(spawn.sandbox)?;
     // A group of its own, so that Ctrl-Break can be sent to it alone.
     let (id, leader) = create(spawn, CREATE_NEW_PROCESS_GROUP, Some(job.as_handle()))?;
     children::adopt(id, leader, job)?;

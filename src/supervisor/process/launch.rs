@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pipeline::{self, Traps};
 use super::{ExactValues, Running, tree};
-use crate::os::{self, Cell, Descriptor, Pollable, Spawn, Spawned, Terminal};
+use crate::os::{self, Descriptor, Pollable, ReadySandbox, Spawn, Spawned, Terminal};
 use crate::os::{DEFAULT_PATH, find_program};
 use crate::policy::{Permit, Script};
 
@@ -44,7 +44,7 @@ pub struct Launch<'a> {
     pub reports_directory: bool,
     /// It runs this very program, whatever an earlier step has put at its path.
     pub is_own: bool,
-    pub cell: Option<&'a Cell>,
+    pub sandbox: Option<&'a ReadySandbox>,
 }
 
 /// What every attempt to start the command shares.
@@ -56,7 +56,7 @@ struct Attempt<'a> {
     streams: [(Descriptor<'a>, i32); 3],
     has_terminal: bool,
     reports_directory: bool,
-    cell: Option<&'a Cell>,
+    sandbox: Option<&'a ReadySandbox>,
 }
 
 impl Launch<'_> {
@@ -101,7 +101,7 @@ impl Launch<'_> {
             ],
             has_terminal: terminal.is_some(),
             reports_directory: self.reports_directory,
-            cell: self.cell,
+            sandbox: self.sandbox,
         };
         let direct = self.permit.argv().map(|argv| match self.is_own {
             true => attempt.own_program(argv),
@@ -200,7 +200,7 @@ impl Attempt<'_> {
             directory: self.cwd,
             descriptors: &[&self.streams, files].concat(),
             has_terminal: self.has_terminal,
-            cell: self.cell,
+            sandbox: self.sandbox,
         })
     }
 }

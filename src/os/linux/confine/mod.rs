@@ -58,16 +58,16 @@ pub fn support() -> Support {
     })
 }
 
-/// Builds cells for one supervisor.
+/// Builds sandboxes for one supervisor.
 #[derive(Default)]
 pub struct Confiner {
-    last: Option<Cell>,
+    last: Option<ReadySandbox>,
     loopback: Option<SharedLoopback>,
     lacks_namespaces: bool,
 }
 
 /// A confinement, ready to be entered.
-pub struct Cell {
+pub struct ReadySandbox {
     confinement: Rc<Confinement>,
     stamps: Vec<(PathBuf, Stamp)>,
     /// The snapshot is a quicker way to know that the stamps are unchanged.
@@ -89,33 +89,33 @@ type Existing<'a> = BTreeMap<&'a Path, bool>;
 
 impl Confiner {
     /// The calling process must have only one thread.
-    pub fn cell(&mut self, confinement: Rc<Confinement>) -> io::Result<&Cell> {
-        let is_same = |cell: &Cell| {
-            Rc::ptr_eq(&cell.confinement, &confinement) || cell.confinement == confinement
+    pub fn ready_sandbox(&mut self, confinement: Rc<Confinement>) -> io::Result<&ReadySandbox> {
+        let is_same = |sandbox: &ReadySandbox| {
+            Rc::ptr_eq(&sandbox.confinement, &confinement) || sandbox.confinement == confinement
         };
         let mut last = self.last.take().filter(is_same);
-        let cell = match last.take_if(Cell::is_current) {
-            Some(cell) => cell,
+        let sandbox = match last.take_if(ReadySandbox::is_current) {
+            Some(sandbox) => sandbox,
             None => self.build(Rc::clone(&confinement))?,
         };
-        let cell = self.last.insert(cell);
-        cell.confinement = confinement;
-        Ok(cell)
+        let sandbox = self.last.insert(sandbox);
+        sandbox.confinement = confinement;
+        Ok(sandbox)
     }
 
     /// Confines a child ahead for the next command, in case that is confined like the last.
     pub fn stand_by(&self) {
-        if let Some(cell) = self.last.as_ref().filter(|cell| cell.reports_calls()) {
-            cell.standby.replace(Standby::new(cell));
+        if let Some(sandbox) = self.last.as_ref().filter(|sandbox| sandbox.reports_calls()) {
+            sandbox.standby.replace(Standby::new(sandbox));
         }
     }
 
     /// Ends a child that was not needed, so that it is not taken for one of the job's.
     pub fn stand_down(&self) {
-        drop(self.last.as_ref().and_then(Cell::take_standby));
+        drop(self.last.as_ref().and_then(ReadySandbox::take_standby));
     }
 
-    fn build(&mut self, confinement: Rc<Confinement>) -> io::Result<Cell> {
+    fn build(&mut self, confinement: Rc<Confinement>) -> io::Result<ReadySandbox> {
         let support = support();
         let masked_sockets = confinement
             .known_sockets
@@ -172,7 +172,7 @@ impl Confiner {
         } else {
             CapabilitySet::empty()
         };
-        Ok(Cell {
+        Ok(ReadySandbox {
             confinement,
             stamps,
             snapshot: Snapshot::default(),
@@ -233,7 +233,7 @@ fn stamp_of(file: &Metadata, is_pinned: bool) -> FileStamp {
     if is_pinned { stamp.identity() } else { stamp }
 }
 
-impl Cell {
+impl ReadySandbox {
     fn is_current(&mut self) -> bool {
         if self.snapshot.holds() {
             return true;
