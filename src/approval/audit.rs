@@ -26,7 +26,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
     pub command: String,
-    /// For a verdict, the decision. For an approval, the answer. For an anomaly, its kind.
+    /// The outcome is a verdict's decision, an approval's answer or an anomaly's kind.
     pub outcome: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -48,7 +48,7 @@ pub struct AuditLog<'a> {
 }
 
 impl AuditLog<'_> {
-    /// One line for each command and its strictest finding, all in one write.
+    /// Writes one line for each command and its strictest finding, all in one write.
     pub fn verdicts<'v>(
         &self,
         job: Option<&str>,
@@ -68,12 +68,13 @@ impl AuditLog<'_> {
         self.append([self.entry(Event::Approval, job, command, outcome, detail)]);
     }
 
-    /// Something unexpected that a running job did.
+    /// Logs something unexpected that a running job did.
     pub fn anomaly(&self, job: &str, command: &str, kind: &str, detail: &str) {
         self.append([self.entry(Event::Anomaly, Some(job), command, kind, Some(detail))]);
     }
 
-    /// The last `count` entries of all workspaces, oldest first, and whether newer ones were left out.
+    /// Gives the last `count` entries of all workspaces, oldest first, and whether newer ones were
+    /// left out.
     pub fn latest(&self, count: usize) -> io::Result<(Vec<Entry>, bool)> {
         let mut log = VersionedLines::new(VERSION);
         let mut entries = Vec::new();

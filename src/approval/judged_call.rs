@@ -63,7 +63,7 @@ impl Judged<'_> {
         })
     }
 
-    /// What to ask, for a call whose decision is to ask.
+    /// Says what to ask, for a call whose decision is to ask.
     pub fn question(&self) -> Question {
         let (rules, grants) = self.lasting().unwrap_or_default();
         Question {
@@ -76,7 +76,7 @@ impl Judged<'_> {
         }
     }
 
-    /// What an approval is bound to.
+    /// Gives what an approval is bound to.
     pub(super) fn digest(&self) -> String {
         let mut hash = Sha256::new();
         let mut add = |field: &[u8]| {
@@ -93,7 +93,8 @@ impl Judged<'_> {
         hex::encode(hash.finalize())
     }
 
-    /// What a token is bound to. It covers what asks, so it never answers a question that nobody was shown.
+    /// Gives what a token is bound to. It covers what asks, so it never answers a question that
+    /// nobody was shown.
     pub(super) fn digest_with(&self, token: &str) -> String {
         let steps = self.steps.iter();
         let steps = Vec::from_iter(steps.map(|it| (&it.command, &it.cwd, it.verdict.grants())));

@@ -56,7 +56,7 @@ impl ApprovalStore {
         names.filter_map(|name| self.read(name)).collect()
     }
 
-    /// Whether the directory of another version, beside ours, holds anything.
+    /// Says whether the directory of another version, beside ours, holds anything.
     pub fn has_newer(&self) -> bool {
         let entries = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten();
         let versions = self.dir.parent().into_iter().flat_map(entries);
@@ -69,7 +69,7 @@ impl ApprovalStore {
         self.read(names.find(|name| name.id.eq_ignore_ascii_case(id))?)
     }
 
-    /// Whether a question about this call was pending. None is afterwards.
+    /// Says whether a question about this call was pending. None is afterwards.
     pub fn withdraw(&self, digest: &str) -> bool {
         let names = self.list(PENDING).into_iter();
         let deleted = names.filter(|name| name.digest == digest && self.delete(name));
@@ -102,7 +102,7 @@ impl ApprovalStore {
         Ok(name.id)
     }
 
-    /// The files of one kind, oldest first. Sweeps away the expired of every kind.
+    /// Lists the files of one kind, oldest first, and sweeps away the expired of every kind.
     fn list(&self, kind: &str) -> Vec<Name> {
         let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| Name::parse(entry.file_name().to_str()?));

@@ -12,9 +12,9 @@ pub struct Question {
     pub summary: String,
     /// All that would run, uncut and safe to print.
     pub description: String,
-    /// Why it asks, safe to print.
+    /// The reasons say why the call asks, and are safe to print.
     pub reasons: String,
-    /// The rules that would allow it. Empty if some part has none.
+    /// These rules would allow the call. The list is empty if some part has none.
     pub(super) rules: Vec<String>,
     /// The grants to remember with them.
     #[serde(default)]

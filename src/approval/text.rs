@@ -15,7 +15,7 @@ pub fn block(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// As much as fits a prompt, and the number of characters left out.
+/// Gives as much as fits a prompt, and the number of characters left out.
 pub fn beginning(text: &str) -> (String, usize) {
     let by_chars = text.char_indices().nth(PROMPT_CHARS).map(|(at, _)| at);
     let by_lines = text.match_indices('\n').nth(PROMPT_LINES).map(|(at, _)| at);

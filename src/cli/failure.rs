@@ -10,7 +10,7 @@ use crate::hosts::init::InitError;
 use crate::mcp::ServeError;
 use crate::reply::FrontDoor;
 
-/// As shell-is-all-you-need has it.
+/// This status is the one that shell-is-all-you-need uses.
 const UNUSABLE_TASK_STORE: u8 = 1;
 pub(super) const USAGE: u8 = 2;
 const OUR_FAILURE: u8 = 125;

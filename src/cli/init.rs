@@ -135,7 +135,7 @@ fn report(change: &Change, dry_run: bool) -> Result<(), Failure> {
     print::output(print::escape(&format!("{verb} {}", change.path.display())) + "\n")?;
     if dry_run {
         let [old, new] = [&change.old, &change.new].map(|it| it.as_deref().unwrap_or_default());
-        // No context: the lines nearby may hold another server's key.
+        // The diff has no context, since the lines nearby may hold another server's key.
         let diff = TextDiff::from_lines(old, new);
         let diff = diff.unified_diff().context_radius(0).to_string();
         print::lines(&diff.replace('\t', "    "))?;

@@ -23,7 +23,7 @@ enum Reading {
     Ps(ps::Args),
 }
 
-/// Nothing if `text` is another command, or if the rules do not simply allow it.
+/// Gives nothing if `text` is another command, or if the rules do not simply allow it.
 pub(super) fn answer(
     engine: &Engine,
     request: &Request,

@@ -43,7 +43,8 @@ pub(super) fn view(text: &str, remark: Option<&str>) -> Result<(), Failure> {
     Ok(())
 }
 
-/// For the shell that a hook's wrapper runs in. If this fails, that shell stays where it is.
+/// Notes the directory for the shell that a hook's wrapper runs in. If this fails, that shell stays
+/// where it is.
 pub(super) fn last_directory(directory: &str) {
     // The dot keeps the shell from dropping line ends that the name ends in.
     let _ = std::fs::write(

@@ -57,7 +57,7 @@ impl Drop for Progress {
     }
 }
 
-/// At most `rows` lines: a summary, then the steps that matter most, in list order.
+/// Gives at most `rows` lines: a summary, then the steps that matter most, in list order.
 fn frame(job_id: &str, steps: &[StepStatus], rows: usize) -> Vec<String> {
     let mut shown: Vec<usize> = (0..steps.len()).collect();
     shown.sort_by_key(|&index| rank(&steps[index]));
@@ -120,7 +120,7 @@ fn row(step: &StepStatus, id_columns: usize) -> String {
     format!("  {state:STATE_COLUMNS$} {time:>7}  {id:id_columns$}  {command}")
 }
 
-/// As much of `line` as `columns` hold, with control characters spelt out.
+/// Gives as much of `line` as `columns` hold, with control characters spelt out.
 fn fit(line: &str, columns: usize) -> String {
     let mut used = 0;
     let fits = |character: &char| {

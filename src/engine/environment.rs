@@ -86,7 +86,7 @@ impl Environment {
             Some((name, text))
         });
         let mut all: BTreeMap<String, String> = own.collect();
-        // As Git Bash would, so that the judge knows where `~` is.
+        // `HOME` is set as Git Bash would set it, so that the judge knows where `~` is.
         if let (Family::Windows, Some(home)) = (FAMILY, all.get("USERPROFILE").cloned()) {
             all.entry("HOME".into()).or_insert(home);
         }
@@ -130,7 +130,7 @@ impl Environment {
         }
     }
 
-    /// Whether it is passed or not.
+    /// Gives a variable's value, whether it is passed or not.
     pub fn value(&self, name: &str) -> Option<&String> {
         let name = &*FAMILY.variable_name(name);
         self.passed.get(name).or(self.withheld.get(name))
@@ -159,7 +159,7 @@ impl Environment {
         self.withheld.clone().into_iter().collect()
     }
 
-    /// Both the passed and the withheld.
+    /// Lists both the passed and the withheld variables.
     pub fn all(&self) -> impl Iterator<Item = (&String, &String)> {
         self.passed.iter().chain(&self.withheld)
     }

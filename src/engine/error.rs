@@ -91,7 +91,7 @@ pub enum Cause {
 }
 
 impl Error {
-    /// Whether the command was not allowed to start.
+    /// Says whether the command was not allowed to start.
     pub fn is_refusal(&self) -> bool {
         matches!(self.0, Cause::Unplanned(_) | Cause::NotAuthorized(_))
     }
@@ -108,7 +108,7 @@ impl Error {
         }
     }
 
-    /// Why a judged call was not run.
+    /// Says why a judged call was not run.
     pub(crate) fn refusal(&self) -> Option<&Refusal> {
         match &self.0 {
             Cause::NotAuthorized(refusal) => Some(refusal),
@@ -116,7 +116,7 @@ impl Error {
         }
     }
 
-    /// Whether a rule or a person said no, so that no approval is on its way.
+    /// Says whether a rule or a person said no, so that no approval is on its way.
     pub(crate) fn is_final(&self) -> bool {
         use Refusal::{Declined, Denied, NonInteractive};
         matches!(
@@ -132,7 +132,7 @@ impl Error {
         )
     }
 
-    /// Whether the mistake is in the caller's arguments.
+    /// Says whether the mistake is in the caller's arguments.
     pub(crate) fn is_bad_call(&self) -> bool {
         match &self.0 {
             Cause::Selection(_) => true,
@@ -145,7 +145,7 @@ impl Error {
         }
     }
 
-    /// Whether a job's record is gone or damaged, so that asking again cannot help.
+    /// Says whether a job's record is gone or damaged, so that asking again cannot help.
     pub(crate) fn is_missing_job(&self) -> bool {
         self.is_damaged_record() || matches!(self.0, Cause::UnknownJob(_))
     }

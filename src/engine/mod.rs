@@ -158,8 +158,8 @@ impl Engine {
         Job::find(self, id.trim())
     }
 
-    /// What views saved, by command, over the stored jobs of all workspaces, and whether a newer
-    /// oarlock noted more.
+    /// Says what views saved, by command, over the stored jobs of all workspaces, and whether a
+    /// newer oarlock noted more.
     pub(crate) fn savings(&self) -> Result<(BTreeMap<String, Tally>, bool), Error> {
         let path = self.store.root().to_owned();
         let tallies = self.store.tallies();

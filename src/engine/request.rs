@@ -19,9 +19,9 @@ pub struct Request {
     pub(crate) cwd: Option<String>,
     pub(crate) env: Vec<(String, String)>,
     pub(crate) shell: Option<String>,
-    /// For each step, with paths as written.
+    /// Each step gets these grants, with paths as written.
     pub(crate) grants: Vec<Grant>,
-    /// For each step.
+    /// Each step gets this time limit.
     pub(crate) timeout: Option<Duration>,
     pub(crate) wait: Option<Duration>,
     pub(crate) wait_for: Option<String>,
@@ -29,7 +29,7 @@ pub struct Request {
     pub(crate) quiet: bool,
     /// Its output is stored and shown without masking.
     pub(crate) shows_secrets: bool,
-    /// Keeps standard error in an archive of its own.
+    /// The job keeps standard error in an archive of its own.
     pub(crate) splits_streams: bool,
     /// It is the desktop's opener and one target, which run outside the sandbox.
     pub(crate) is_opener: bool,

@@ -35,7 +35,7 @@ pub fn can_ask(context: &RequestContext<RoleServer>) -> bool {
     declared.is_some_and(|elicitation| elicitation.supports_form())
 }
 
-/// Whether the client answers by repeating its call.
+/// Says whether the client answers by repeating its call.
 pub fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
     let first = ProtocolVersion::V_2026_07_28;
     let version = context.protocol_version();

@@ -290,8 +290,8 @@ impl ServerHandler for Handler {
     }
 }
 
-/// Whether the client cancelled the call. rmcp also cancels the calls of a session that has ended,
-/// but their jobs run on, as they do when a client closes our standard input.
+/// Says whether the client cancelled the call. rmcp also cancels the calls of a session that has
+/// ended, but their jobs run on, as they do when a client closes our standard input.
 fn is_withdrawn(context: &RequestContext<RoleServer>) -> bool {
     context.ct.is_cancelled()
         && (elicitation::is_stateless(context) || !context.peer.is_transport_closed())

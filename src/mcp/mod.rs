@@ -61,7 +61,7 @@ pub(crate) enum ServeError {
 }
 
 impl ServeError {
-    /// Whether the mistake is in the flags or the configuration.
+    /// Says whether the mistake is in the flags or the configuration.
     pub fn is_usage(&self) -> bool {
         matches!(self, Self::Token(_) | Self::OpenToAll(_) | Self::Tools(_))
     }

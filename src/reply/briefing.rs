@@ -6,7 +6,7 @@ use crate::os::{self, Network};
 use crate::sandbox::Mode;
 
 impl Engine {
-    /// What an agent should know of the sandbox. It starts no job.
+    /// Says what an agent should know of the sandbox. It starts no job.
     pub(crate) fn sandbox_briefing(&self, door: &FrontDoor) -> String {
         let (settings, support) = (&self.config().sandbox, os::support());
         if !os::FAMILY.has_sandbox() {

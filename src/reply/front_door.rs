@@ -4,7 +4,7 @@ use crate::sandbox::Grant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Audience {
-    /// It cannot approve or configure, and so must ask the user.
+    /// A model cannot approve or configure, and so must ask the user.
     #[default]
     Model,
     Person,
@@ -13,10 +13,10 @@ pub enum Audience {
 /// How an argument is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Notation {
-    /// `start_line=3`
+    /// A tool's argument is written as `start_line=3`.
     #[default]
     Tool,
-    /// `--start-line 3`
+    /// A flag is written as `--start-line 3`.
     Flags,
 }
 

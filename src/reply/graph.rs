@@ -17,7 +17,7 @@ struct Section {
     index: usize,
     heading: String,
     unseen_bytes: usize,
-    /// The most that its view would take, and what it may.
+    /// The section's view would take at most `wanted`, and may take `room`.
     wanted: usize,
     room: usize,
     weight: usize,

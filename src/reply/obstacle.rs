@@ -106,7 +106,8 @@ impl Scene<'_> {
             .then(|| ("blocks the network".into(), vec![Grant::Network]))
     }
 
-    /// `change` is what a refusal of it would have been about. Without one, it seemed to be missing.
+    /// `change` is what a refusal of it would have been about. Without one, the path seemed to be
+    /// missing.
     fn at_path(&self, path: &Path, change: Option<Change>) -> Option<(String, Vec<Grant>)> {
         let (sandbox, shown) = (self.sandbox, path.display());
         let kind = path.metadata().ok().map(|it| it.file_type());
@@ -131,7 +132,7 @@ impl Scene<'_> {
         (!grants.is_empty()).then(|| (format!("keeps {shown} read-only{why}"), grants))
     }
 
-    /// Those of the grants that the job lacked, and whose paths exist.
+    /// Gives those of the grants that the job lacked, and whose paths exist.
     fn lacking<const N: usize>(
         &self,
         what: &str,

@@ -22,13 +22,13 @@ pub enum Show {
 pub struct Outcome {
     /// The job's id, which `oarlock expand` and `oarlock logs` take.
     pub id: String,
-    /// How it ended, or that it has not.
+    /// The state says how the command ended, or that it has not.
     pub state: State,
-    /// It has one if it ended by itself. A fatal signal N gives 128 + N.
+    /// The command has an exit code if it ended by itself. A fatal signal N gives 128 + N.
     pub exit_code: Option<i32>,
     /// The signal that ended it.
     pub signal: Option<i32>,
-    /// How long it ran.
+    /// The command ran for this long.
     pub duration: Duration,
     /// The view of its standard output and standard error.
     pub output: String,
@@ -37,7 +37,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// What to show a model: the view, and a last line unless this is a small success.
+    /// Gives what to show a model: the view, and a last line unless this is a small success.
     pub fn text(&self) -> String {
         let Some(line) = &self.status_line else {
             return self.output.clone();
@@ -119,7 +119,7 @@ impl Job<'_> {
         outcome
     }
 
-    /// What the call that started the job would have been told, had it waited until now.
+    /// Gives what the call that started the job would have been told, had it waited until now.
     pub fn whole_outcome(&mut self, door: &FrontDoor) -> Result<Outcome, Error> {
         (self.is_new, self.shows_all, self.reply_by) = (true, true, None);
         let outcome = self.outcome(Show::Unseen, door);

@@ -14,7 +14,7 @@ pub fn state(step: &StepStatus) -> String {
     }
 }
 
-/// Why a job ended, where its state does not say.
+/// Says why a job ended, where its state does not say.
 pub fn cause(step: &StepStatus) -> Option<&'static str> {
     match (step.state, step.stop_cause) {
         (State::Lost, _) => {
@@ -46,7 +46,7 @@ pub fn duration(milliseconds: u64) -> String {
     }
 }
 
-/// `3 ok, 1 skipped`, in order of first appearance.
+/// Counts the states, as in `3 ok, 1 skipped`, in order of first appearance.
 pub fn tally<'a>(steps: impl Iterator<Item = &'a StepStatus>) -> String {
     let mut counts: Vec<(String, usize)> = Vec::new();
     for step in steps {

@@ -26,7 +26,7 @@ macro_rules! debug {
 }
 pub(crate) use debug;
 
-/// Whether this process's environment asks for the log.
+/// Says whether this process's environment asks for the log.
 pub fn is_asked_for() -> bool {
     std::env::var(VARIABLE).is_ok_and(|level| level.trim().eq_ignore_ascii_case("debug"))
 }

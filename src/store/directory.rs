@@ -67,7 +67,7 @@ impl Store {
         }
     }
 
-    /// A store at `root` for new jobs, which also finds those in this one.
+    /// Gives a store at `root` for new jobs, which also finds those in this one.
     pub fn continued_at(self, root: PathBuf) -> Self {
         Self {
             root,
@@ -102,7 +102,7 @@ impl Store {
         }
     }
 
-    /// Whether `text` has the shape of an id, and so is safe in a path.
+    /// Says whether `text` has the shape of an id, and so is safe in a path.
     pub fn is_id(text: &str) -> bool {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         (1..=64).contains(&text.len()) && text.bytes().all(is_allowed)
@@ -125,7 +125,7 @@ impl Store {
         self.holder_of(id).live_dir().join(id)
     }
 
-    /// Jobs of any workspace whose supervisor has not signed off.
+    /// Lists the jobs of any workspace whose supervisor has not signed off.
     pub fn live_ids(&self) -> Vec<String> {
         let mut ids = names_in(&self.live_dir());
         ids.extend(self.earlier.iter().flat_map(|earlier| earlier.live_ids()));
@@ -143,7 +143,8 @@ impl Store {
         append_lines(&index, format!("{id}\n").as_bytes())
     }
 
-    /// A workspace's latest jobs, newest first. Some may have expired, or be another workspace's.
+    /// Lists a workspace's latest jobs, newest first. Some may have expired, or be another
+    /// workspace's.
     pub fn recent_ids(&self, workspace: &Path) -> io::Result<Vec<String>> {
         let text = match last_lines(&self.index(workspace)) {
             Err(error) if os::lacks_descriptors(&error) => return Err(error),

@@ -31,7 +31,7 @@ impl Tally {
         self.expanded = self.expanded.saturating_add(other.expanded);
     }
 
-    /// Negative if more was read back than the views had left out.
+    /// The saving is negative if more was read back than the views had left out.
     pub fn saved(&self) -> i128 {
         i128::from(self.output) - i128::from(self.shown) - i128::from(self.expanded)
     }
@@ -71,7 +71,8 @@ impl Store {
         }
     }
 
-    /// The sums for each command, over all stored jobs, and whether newer lines were left out.
+    /// Gives the sums for each command, over all stored jobs, and whether newer lines were left
+    /// out.
     pub fn tallies(&self) -> io::Result<(BTreeMap<String, Tally>, bool)> {
         let is_absent = |error: &io::Error| {
             matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)

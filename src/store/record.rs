@@ -44,7 +44,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// Takes the place of one that was never written whole.
+    /// The new record takes the place of one that was never written whole.
     pub fn create(job_dir: &Path, status: &Status) -> io::Result<Self> {
         let mut record = Self {
             file: File::create(job_dir.join(FILE_NAME))?,
@@ -105,7 +105,7 @@ impl Record {
         written
     }
 
-    /// Whether all that was saved has reached the file.
+    /// Says whether all that was saved has reached the file.
     pub fn is_whole(&self) -> bool {
         !self.is_torn
     }

@@ -18,7 +18,7 @@ use crate::view::OutputKind;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum State {
-    /// A step that has not started.
+    /// The step has not started.
     #[default]
     Pending,
     /// It has started and not ended.
@@ -33,7 +33,7 @@ pub enum State {
     Refused,
     /// Its supervisor died, so its result is unknown.
     Lost,
-    /// A step that will never start.
+    /// The step will never start.
     Skipped,
 }
 
@@ -98,7 +98,7 @@ pub struct StepStatus {
     pub duration_ms: u64,
     /// The statuses of a pipeline whose last stage hid an earlier failure.
     pub failed_pipeline: Vec<i32>,
-    /// Where its shell ended, if that was asked for.
+    /// The step's shell ended in this directory, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_directory: Option<String>,
     pub output: Extent,
@@ -121,7 +121,7 @@ pub struct CommandFacts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Confined {
-    /// Where it started, then where it went.
+    /// The command started in the first directory, and then went to the others.
     pub directories: Vec<PathBuf>,
     pub grants: Vec<Grant>,
     pub network: Network,
@@ -168,7 +168,7 @@ pub struct Status {
     pub raw: bool,
     pub quiet: bool,
     pub has_terminal: bool,
-    /// Standard error, if it was asked for apart.
+    /// This is the extent of standard error, if that was asked for apart.
     pub errors: Option<Extent>,
     pub awaits_input: bool,
     pub left_running: Vec<Leftover>,
@@ -177,8 +177,8 @@ pub struct Status {
     #[serde(rename = "notes", skip_serializing_if = "Vec::is_empty")]
     pub worded_notices: Vec<String>,
     pub supervisor: Option<ProcessId>,
-    /// There is one for each step. They can be long and never change, so they are stored once and
-    /// left out of reports.
+    /// Each step has one. Commands can be long and never change, so they are stored once and left
+    /// out of reports.
     #[serde(skip)]
     pub commands: Arc<[CommandFacts]>,
     /// No process is left, so nothing will change.

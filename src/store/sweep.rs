@@ -37,8 +37,8 @@ struct Stored {
 }
 
 impl Store {
-    /// Whether to sweep after a job that wrote `bytes`. Chance in proportion to size stands in for
-    /// a running total, which every supervisor would have to lock.
+    /// Says whether to sweep after a job that wrote `bytes`. Chance in proportion to size stands in
+    /// for a running total, which every supervisor would have to lock.
     pub fn is_sweep_due(&self, quota: &Quota, bytes: u64) -> bool {
         let stride = (quota.total_bytes / SWEEPS_PER_QUOTA).max(1);
         let interval = (quota.max_age / 8).min(LONGEST_INTERVAL);

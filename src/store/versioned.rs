@@ -22,7 +22,7 @@ impl VersionedLines {
         }
     }
 
-    /// Nothing if the line is damaged or of another version.
+    /// Gives nothing if the line is damaged or of another version.
     pub fn read<T: DeserializeOwned>(&mut self, line: &[u8]) -> Option<T> {
         let Heading { version } = serde_json::from_slice(line).ok()?;
         self.has_newer |= version > self.known;

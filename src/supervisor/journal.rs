@@ -16,14 +16,14 @@ pub struct Journal<'a> {
     plan: &'a Plan,
     record: Option<Record>,
     pub listener: Option<Listener>,
-    /// For a graph, every step's output as it came, under headings.
+    /// For a graph, this holds every step's output as it came, under headings.
     output: Writer,
     errors: Option<Writer>,
     steps: Vec<Writer>,
     /// The step that wrote to `output` last.
     heading: Option<usize>,
     is_mid_line: bool,
-    /// By step and stream.
+    /// The maskers are kept by step and stream.
     maskers: BTreeMap<(usize, usize), Masker>,
     has_masked: bool,
     pub bytes: u64,

@@ -12,7 +12,8 @@ use crate::supervisor::wire::Plan;
 
 /// How long output is awaited after the shell exits, if something else holds its pipe.
 const DRAIN: Duration = Duration::from_millis(100);
-/// Enough to empty the largest pipe, and few enough to get past a writer that never stops.
+/// This many reads are enough to empty the largest pipe, and few enough to get past a writer that
+/// never stops.
 const LAST_READS: usize = 32;
 
 pub struct Active {
@@ -98,7 +99,7 @@ impl Active {
         self.drained_by = Some(Instant::now() + DRAIN);
     }
 
-    /// Stops the step's processes once it is overdue. True at the moment when that begins.
+    /// Stops the step's processes once it is overdue. Returns true at the moment when that begins.
     pub fn enforce_deadline(&mut self, grace: Duration) -> bool {
         let is_overdue = self
             .deadline
@@ -116,7 +117,7 @@ impl Active {
         self.process.streams().next().is_none()
     }
 
-    /// Whether its command is done, and what that printed has had time to arrive.
+    /// Says whether the step's command is done, and what that printed has had time to arrive.
     pub fn is_done(&mut self) -> bool {
         self.drained_by.take_if(|limit| *limit <= Instant::now());
         let is_drained = self.drained_by.is_none() || self.is_silent_for_good();

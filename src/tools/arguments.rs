@@ -17,7 +17,8 @@ pub(super) struct Parameter {
     pub name: &'static str,
     pub kind: ValueType,
     pub help: &'static str,
-    /// What other tools call it. A guess is corrected, never accepted: its unit may differ.
+    /// Other tools call the parameter by these names. A guess is corrected, never accepted: its
+    /// unit may differ.
     pub guesses: &'static [&'static str],
 }
 
@@ -165,7 +166,7 @@ impl Arguments {
         self.0.swap_remove(parameter.name)
     }
 
-    /// Those that have not been read.
+    /// Gives the arguments that have not been read.
     pub fn into_rest(self) -> JsonObject {
         self.0
     }

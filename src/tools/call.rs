@@ -13,7 +13,7 @@ const LEAST_SEARCH_TIME: Duration = Duration::from_secs(10);
 pub(crate) struct Call<'a> {
     pub engine: &'a Engine,
     pub tools: &'a Registry,
-    /// Raised when the caller no longer wants the reply.
+    /// The interrupt is raised when the caller no longer wants the reply.
     pub interrupt: &'a Interrupt,
     /// The caller takes a [`Handover`](super::Handover) as soon as the job has started.
     pub is_task: bool,
@@ -55,7 +55,7 @@ impl<'a> Call<'a> {
         Ok(self.attend(request, limit)?.outcome(show, &self.door)?)
     }
 
-    /// The same, for a tool that reads the job in a way of its own.
+    /// Runs a job likewise, for a tool that reads it in a way of its own.
     pub(super) fn attend(
         &self,
         request: &Request,

@@ -15,7 +15,7 @@ const CMD_POLL_INTERVAL: Duration = Duration::from_secs(1);
 pub(crate) trait Deferred {
     fn terms(&self, config: &Config) -> Terms;
 
-    /// The reply that the call would have given, had it waited for the job's end.
+    /// Gives the reply that the call would have given, had it waited for the job's end.
     fn conclude(&self, job: &mut Job<'_>, door: &FrontDoor) -> Result<Reply, CallError>;
 
     /// Counts a job that an earlier server started as one of this tool's running calls.
@@ -23,7 +23,7 @@ pub(crate) trait Deferred {
         Handover::default()
     }
 
-    /// What to answer when the task cannot be stored. Nothing if the call's own reply will do.
+    /// Says what to answer when the task cannot be stored, unless the call's own reply will do.
     fn without_task(&self, _engine: &Engine, _job: &str, _cause: &str) -> Option<Reply> {
         None
     }
@@ -32,7 +32,7 @@ pub(crate) trait Deferred {
 /// How a tool's tasks are kept.
 #[derive(Clone)]
 pub(crate) struct Terms {
-    /// A store of the tool's own. Without one it uses the one that all servers share.
+    /// The tool may have a store of its own. Without one it uses the one that all servers share.
     pub store: Option<PathBuf>,
     pub ttl: Option<Duration>,
     pub poll_interval: Option<Duration>,
@@ -49,7 +49,8 @@ impl Deferred for Cmd {
     fn terms(&self, config: &Config) -> Terms {
         Terms {
             store: None,
-            // Long enough for the longest job, and then for as long as its output is kept.
+            // A task lasts long enough for the longest job, and then for as long as its output is
+            // kept.
             ttl: Some(config.jobs.max_lifetime + config.archive.max_age),
             poll_interval: Some(CMD_POLL_INTERVAL),
         }

@@ -187,7 +187,7 @@ impl<'a> Reach<'a> {
     }
 }
 
-/// The lines from `first` on that fit in `limit` characters, and how to get the rest.
+/// Gives the lines from `first` on that fit in `limit` characters, and how to get the rest.
 fn page(text: &str, first: usize, limit: usize) -> String {
     let lines = || text.split_inclusive('\n');
     let total = lines().count();

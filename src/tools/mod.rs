@@ -42,7 +42,7 @@ pub(crate) trait Tool: Send + Sync {
 
     fn describe(&self, config: &Config) -> Description;
 
-    /// How to use it well. Tools that give the same text have it said once.
+    /// Says how to use the tool well. Tools that give the same text have it said once.
     fn instructions(&self) -> Option<&'static str> {
         None
     }
@@ -65,7 +65,7 @@ pub(crate) trait Tool: Send + Sync {
         None
     }
 
-    /// The same work as plain data, which a supervisor can run as one step of a graph.
+    /// Gives the same work as plain data, which a supervisor can run as one step of a graph.
     fn as_step(&self, config: &Config, input: JsonObject) -> Result<Step, ArgumentError>;
 
     /// Only a tool whose calls can become tasks has this.
@@ -78,7 +78,7 @@ pub(crate) trait Tool: Send + Sync {
 pub(crate) struct Description {
     pub summary: String,
     pub input_schema: JsonObject,
-    /// What `Reply::structured` holds, if the tool sets it.
+    /// This schema describes `Reply::structured`, if the tool sets that.
     pub output_schema: Option<JsonObject>,
     pub is_read_only: bool,
 }
@@ -146,7 +146,8 @@ fn built_in_tools(config: &Config) -> Vec<Box<dyn Tool>> {
 /// The enabled tools, in the order that the configuration names them, then the declared ones.
 pub(crate) struct Registry {
     tools: Vec<Box<dyn Tool>>,
-    /// How many of them are our own. A declared tool may take the name of one that is not enabled.
+    /// This many of the tools are our own. A declared tool may take the name of one that is not
+    /// enabled.
     built_in: usize,
 }
 
@@ -239,7 +240,7 @@ impl Registry {
         Ok(counted)
     }
 
-    /// How to use the enabled tools well. Hosts show this even when they defer the schemas.
+    /// Says how to use the enabled tools well. Hosts show this even when they defer the schemas.
     pub fn instructions(&self) -> String {
         let mut lessons: Vec<&str> = Vec::new();
         for lesson in self.iter().filter_map(Tool::instructions) {

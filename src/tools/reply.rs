@@ -9,11 +9,11 @@ use crate::reply::{FrontDoor, Outcome};
 #[derive(Debug, Default)]
 pub(crate) struct Reply {
     pub text: String,
-    /// Text blocks after the first.
+    /// These text blocks follow the first.
     pub more_text: Vec<String>,
-    /// Data for the model. Some hosts show it instead of the text.
+    /// This data is for the model. Some hosts show it instead of the text.
     pub structured: Option<Value>,
-    /// A refusal or a bad call. A command that fails is neither.
+    /// The reply reports a refusal or a bad call. A command that fails is neither.
     pub is_error: bool,
     /// The state of the job that the reply is about.
     pub result: Option<Value>,

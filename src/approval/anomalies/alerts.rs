@@ -22,12 +22,12 @@ pub struct Alerts {
     last_raised: HashMap<(&'static str, Option<&'static str>), Instant>,
 }
 
-/// Counts by the second, so a flood takes no more room than a trickle.
+/// The tally counts by the second, so a flood takes no more room than a trickle.
 #[derive(Default)]
 struct LastMinute(VecDeque<(Instant, u32)>);
 
 impl Alerts {
-    /// True if the job has passed the rate of denied calls.
+    /// Returns true if the job has passed the rate of denied calls.
     pub fn count(
         &mut self,
         plan: &Plan,

@@ -23,7 +23,7 @@ impl<'a> Terminal<'a> {
         }
     }
 
-    /// Nothing when the person leaves. Lines that were pasted together are one message.
+    /// Gives nothing when the person leaves. Lines that were pasted together are one message.
     pub fn next_message(&self, keyboard: &Keyboard) -> Option<String> {
         let has_more = || {
             os::wait_for_any(&[(keyboard.as_fd(), Ready::ToRead)], Some(Instant::now())) == [true]

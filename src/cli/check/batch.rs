@@ -39,7 +39,7 @@ fn answer_all(judge: impl Fn(String) -> Answer) -> Result<(), Failure> {
     }
 }
 
-/// Keeps at most one byte past the limit. False at the end of the input.
+/// Keeps at most one byte past the limit. Returns false at the end of the input.
 fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
     (input.by_ref().take(MAX_LINE_BYTES as u64 + 1)).read_until(b'\n', line)?;
@@ -49,7 +49,7 @@ fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     Ok(!line.is_empty())
 }
 
-/// Nothing for a blank line.
+/// Gives nothing for a blank line.
 fn command(line: &[u8]) -> Result<Option<String>, String> {
     if line.len() > MAX_LINE_BYTES {
         return Err(format!("the line is over {MAX_LINE_BYTES} bytes long"));

@@ -102,7 +102,7 @@ impl Answer {
         }
     }
 
-    /// For what could not be judged, and so would not run.
+    /// Makes the denial for what could not be judged, and so would not run.
     fn denial(reason: String) -> Self {
         Self {
             decision: Decision::Deny,

@@ -32,7 +32,7 @@ const PROBE_LIMIT: Duration = Duration::from_secs(20);
 
 pub enum Attempt {
     Succeeded,
-    /// With the system's words for it.
+    /// The attempt was stopped, and these are the system's words for it.
     Stopped(String),
     NotRun(String),
 }

@@ -129,7 +129,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, PolicyError> {
         path: path.to_owned(),
         source,
     };
-    // Before opening it, which would wait for ever on a FIFO.
+    // The kind is checked first, since opening a FIFO would wait for ever.
     if !path.metadata().map_err(unreadable)?.is_file() {
         return Err(PolicyError::NotFile(path.to_owned()));
     }

@@ -9,7 +9,7 @@ const TICK: Duration = Duration::from_millis(20);
 
 pub struct Stamp {
     path: PathBuf,
-    /// Nothing if there is no such file.
+    /// The facts are absent if there is no such file.
     facts: Option<Facts>,
     is_too_fresh: bool,
 }
@@ -23,7 +23,7 @@ struct Facts {
 }
 
 impl Stamp {
-    /// Take it before the file is read, so that a change in between is noticed.
+    /// Take the stamp before the file is read, so that a change in between is noticed.
     pub fn take(path: &Path) -> Self {
         let facts = facts(path);
         let age = (facts.as_ref()).and_then(|facts| facts.modified?.elapsed().ok());

@@ -216,7 +216,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Waits for the next report. False if the deadline or the interrupt came first.
+    /// Waits for the next report. Returns false if the deadline or the interrupt came first.
     fn receive(
         &mut self,
         deadline: Option<Instant>,

@@ -88,7 +88,7 @@ impl Job<'_> {
         }
     }
 
-    /// What a name stands for when the job's record cannot be read. Only the record knows the
+    /// Finds what a name stands for when the job's record cannot be read. Only the record knows the
     /// steps' ids, and whether a part with no archive exists.
     pub fn salvage(engine: &Engine, name: &str) -> Option<Reader> {
         let (id, part) = super::split_name(name);
@@ -108,12 +108,12 @@ impl Job<'_> {
         }
     }
 
-    /// Standard error, if it is kept apart.
+    /// Reads standard error, if it is kept apart.
     pub fn errors_reader(&self) -> Option<Reader> {
         self.open(ERRORS, self.status.errors.as_ref()?).ok()
     }
 
-    /// How many bytes a step, or the lone command, has printed.
+    /// Says how many bytes a step, or the lone command, has printed.
     pub fn part_bytes(&self, index: usize) -> Result<u64, Error> {
         match self.is_abandoned || self.is_silent {
             true => Ok(self.part_reader(index)?.end().offset),
@@ -121,7 +121,7 @@ impl Job<'_> {
         }
     }
 
-    /// Where the unseen output of each step, or of the lone command, starts.
+    /// Says where the unseen output of each step, or of the lone command, starts.
     pub fn cursors(&self) -> Vec<Position> {
         let shown = self
             .engine

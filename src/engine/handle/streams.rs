@@ -9,7 +9,8 @@ use crate::store::archive::{Chunk, Position, Reader};
 
 #[derive(Debug)]
 pub struct Streams {
-    /// Nothing if a signal ended it, if it was stopped, or if it has not started or ended.
+    /// The command has no code if a signal ended it, it was stopped, or it has not started or
+    /// ended.
     pub exit_code: Option<i32>,
     pub timed_out: bool,
     pub stdout: Stream,
@@ -23,7 +24,7 @@ pub struct Stream {
 }
 
 impl Job<'_> {
-    /// The first `limit` bytes of each stream, as of the last wait.
+    /// Gives the first `limit` bytes of each stream, as of the last wait.
     pub fn streams(&self, limit: usize) -> Result<Streams, Error> {
         let whole = &self.status.whole;
         let stderr = match &self.status.errors {

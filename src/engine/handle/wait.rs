@@ -41,10 +41,10 @@ impl TimeLimit<'_> {
 #[derive(Clone, Copy, Default)]
 pub struct Wait<'a> {
     pub limit: Option<Duration>,
-    /// A regex for output that was not yet shown.
+    /// This regex is sought in output that was not yet shown.
     pub pattern: Option<&'a str>,
     pub interrupt: Option<&'a Interrupt>,
-    /// Told when a step starts or ends.
+    /// This callback is told when a step starts or ends.
     pub on_steps: Option<&'a dyn Fn(&Status)>,
 }
 

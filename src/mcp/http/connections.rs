@@ -17,10 +17,10 @@ use tokio::time::{sleep, timeout};
 use super::routes::Routes;
 use crate::mcp::LAST_REPLIES;
 
-/// Further ones wait in the kernel's queue.
+/// Further connections wait in the kernel's queue.
 const MOST_CONNECTIONS: usize = 256;
 const MOST_HEADER_BYTES: usize = 64 << 10;
-/// Also how long a connection may rest between requests.
+/// This is also how long a connection may rest between requests.
 const HEADER_PATIENCE: Duration = Duration::from_secs(10);
 const LINGER: Duration = Duration::from_secs(2);
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);

@@ -26,9 +26,9 @@ pub(crate) use token::{Token, TokenError};
 
 pub(crate) struct Settings {
     pub address: SocketAddr,
-    /// Names that clients may call the server by, besides loopback's and its own address.
+    /// Clients may call the server by these names, besides loopback's and its own address.
     pub allowed_hosts: Vec<String>,
-    /// Nothing waives it.
+    /// Nothing waives the token.
     pub token: Option<Token>,
 }
 

@@ -10,7 +10,7 @@ use subtle::ConstantTimeEq;
 use crate::os::{self, RealPath};
 
 const STORED_NAME: &str = "http-token";
-/// Says what a leaked token is, and which version of the format it has.
+/// The prefix says what a leaked token is, and which version of the format it has.
 const GENERATED_PREFIX: &str = "oarlock1_";
 const GENERATED_BYTES: usize = 32;
 const FEWEST_CHARACTERS: usize = 16;
@@ -57,7 +57,7 @@ impl Token {
         })
     }
 
-    /// The same at every start, so that clients keep working.
+    /// The token is the same at every start, so that clients keep working.
     pub fn from_state(state_dir: &Path) -> Result<Self, TokenError> {
         let path = state_dir.join(STORED_NAME);
         Self::load(&path, || {
@@ -77,7 +77,7 @@ impl Token {
         })
     }
 
-    /// Where it is kept, with no symlink on the way.
+    /// Says where the token is kept, with no symlink on the way.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -76,7 +76,7 @@ impl Keeper {
             .without_task(&self.shared.engine, job, &error.to_string())
     }
 
-    /// The task as it stands now. Nothing if it is not in this store, or has expired.
+    /// Gives the task as it stands now, unless it is not in this store or has expired.
     pub fn look(&self, id: &str) -> Result<Option<Task>, TaskError> {
         let held = self.tool_store().store.hold(id)?;
         held.map_or(Ok(None), |held| self.advance(held))
@@ -103,7 +103,8 @@ impl Keeper {
         }
         let has_ended = held.task.status != Stage::Working;
         if has_ended || has_expired {
-            // Before anyone learns of the end, so that their next call finds room.
+            // The place is freed before anyone learns of the end, so that their next call finds
+            // room.
             self.tool_store().running().remove(&held.task.task_id);
         }
         if has_expired {
@@ -174,7 +175,8 @@ impl Keeper {
         });
     }
 
-    /// Waits for the job's end or the task's expiry. False once there is nothing to wait for.
+    /// Waits for the job's end or the task's expiry. Returns false once there is nothing to wait
+    /// for.
     fn await_change(&self, id: &str) -> Result<bool, TaskError> {
         let working = self.look(id)?.filter(|task| task.status == Stage::Working);
         let Some((limit, Some(job))) = working.map(|task| (task.time_left(), task.job)) else {

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::store::tasks::{TaskStore, TaskStoreError};
 use crate::tools::{Handover, Registry, Terms};
 
-/// Under the state directory.
+/// The shared store lies under the state directory.
 const SHARED_STORE: &str = "tasks";
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -18,7 +18,7 @@ pub(super) struct ToolStore {
     pub tool: String,
     pub terms: Terms,
     pub store: TaskStore,
-    /// By task id.
+    /// The running tasks are kept by task id.
     running: Mutex<HashMap<String, Handover>>,
     last_sweep: Mutex<Option<Instant>>,
 }
@@ -64,7 +64,7 @@ impl ToolStores {
         self.0.is_empty()
     }
 
-    /// Whether the tool has a store of its own, and so makes a task of every call that it can.
+    /// Says whether the tool has a store of its own, and so makes a task of every call that it can.
     pub fn has_own(&self, tool: &str) -> bool {
         let mut stores = self.0.iter();
         stores.any(|tool_store| tool_store.is_own() && tool_store.tool == tool)
@@ -80,7 +80,7 @@ impl ToolStore {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// True at most once in an interval, and never if tasks do not expire.
+    /// Returns true at most once in an interval, and never if tasks do not expire.
     pub fn takes_sweep_turn(&self) -> bool {
         let last = self.last_sweep.lock();
         let mut last = last.unwrap_or_else(PoisonError::into_inner);

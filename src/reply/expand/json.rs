@@ -94,7 +94,7 @@ fn read_all(reader: &Reader) -> Result<String, ExpandError> {
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
-/// A short value itself; otherwise its kind and size.
+/// Gives a short value itself, and otherwise its kind and size.
 fn summarize(value: &RawValue) -> String {
     let text = value.get();
     let kind = match text.as_bytes().first() {

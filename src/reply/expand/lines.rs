@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::{Expansion, Lost, Source, first_chars};
 use crate::store::archive::Chunk;
 
-/// Lines `start` to `end`, or the first of them that fit. The text never spans a gap.
+/// Reads lines `start` to `end`, or the first of them that fit. The text never spans a gap.
 pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Result<Expansion> {
     let Source {
         reader,
@@ -77,7 +77,7 @@ pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Res
     Ok(Expansion::of_lines(text, first, &remarks))
 }
 
-/// The last `count` lines, or the last of them that fit. The text never spans a gap.
+/// Reads the last `count` lines, or the last of them that fit. The text never spans a gap.
 pub(super) fn tail(source: Source<'_>, count: u64) -> io::Result<Expansion> {
     let Source {
         reader,

@@ -55,7 +55,7 @@ impl Matches {
         self.next_line
     }
 
-    /// Once the limit is reached, the first line that did not fit.
+    /// Gives the first line that did not fit, once the limit is reached.
     pub fn resume_line(&self) -> Option<u64> {
         self.resume_line
     }
@@ -68,7 +68,7 @@ impl Matches {
         self.text
     }
 
-    /// The whole of a short line; of a long one the part round `hit`, or else its start.
+    /// Keeps the whole of a short line; of a long one the part round `hit`, or else its start.
     pub fn excerpt(&self, line: &[u8], hit: Option<usize>) -> Excerpt {
         let width = EXCERPT_BYTES.min(self.limit_chars / 3);
         let char_start = |at: usize| {

@@ -164,12 +164,12 @@ impl Source<'_> {
         words.join(" ")
     }
 
-    /// Enough bytes to hold more than `limit_chars` whole characters.
+    /// Gives enough bytes to hold more than `limit_chars` whole characters.
     fn limit_bytes(&self) -> usize {
         self.limit_chars.saturating_add(2).saturating_mul(4)
     }
 
-    /// The remark for a start beyond the last line, if it is.
+    /// Gives a remark if `start` is beyond the last line.
     fn past_the_end(&self, start: u64) -> Option<String> {
         match self.reader.line_count() {
             0 if self.reader.end().offset > 0 => None,
@@ -188,7 +188,8 @@ struct Lost {
 }
 
 impl Lost {
-    /// For a gap that opens in line `first`, holds `newlines` and ends at `end_offset`.
+    /// Finds the lines for a gap that opens in line `first`, holds `newlines` and ends at
+    /// `end_offset`.
     fn new(reader: &Reader, first: u64, newlines: u64, end_offset: u64) -> Self {
         let ends_inside_line = newlines == 0 || reader.resumes_inside_line(end_offset);
         let last = first + newlines - u64::from(!ends_inside_line);

@@ -165,7 +165,7 @@ impl Searcher {
         }
     }
 
-    /// Where the first match in one line starts.
+    /// Says where the first match in one line starts.
     fn find(&self, line: &[u8], from: usize) -> Option<usize> {
         let at = self.regex.find_at(line, from)?.start();
         // The regex takes the place after a CRLF line's CR for an empty line.

@@ -111,7 +111,7 @@ impl Run<'_> {
         }
     }
 
-    /// True if a step was settled without running, which may make others ready.
+    /// Returns true if a step was settled without running, which may make others ready.
     fn start_ready_steps(&mut self) -> bool {
         let settled = self
             .status
@@ -137,7 +137,8 @@ impl Run<'_> {
                 self.status.steps[index].state = State::Skipped;
                 self.settle(index);
             } else if earlier.all(StepStatus::has_succeeded) {
-                // Stored first, so that a step which ran is never taken for one that did not.
+                // The state is stored first, so that a step which ran is never taken for one that
+                // did not.
                 self.status.steps[index].state = State::Running;
                 self.step_changes += 1;
                 self.journal.save_step(&self.status, index);

@@ -78,7 +78,7 @@ impl Run<'_> {
         }
     }
 
-    /// When the whole job will next be stopped, and why.
+    /// Says when the whole job will next be stopped, and why.
     fn limit(&self) -> Option<(Instant, StopCause)> {
         let plan = self.plan;
         let from_start = |limit, cause| Some((self.started.checked_add(limit)?, cause));
@@ -101,7 +101,7 @@ impl Run<'_> {
         limits.into_iter().flatten().min_by_key(|&(at, _)| at)
     }
 
-    /// When something is due even if nothing happens.
+    /// Says when something is due even if nothing happens.
     pub(super) fn next_look(&self) -> Option<Instant> {
         let own = match &self.stop {
             Some(stop) => Some(stop.next_look()),

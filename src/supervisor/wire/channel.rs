@@ -19,7 +19,7 @@ pub struct Closed;
 pub struct Channel {
     stream: Stream,
     inbox: Vec<u8>,
-    /// How much of the inbox is known to hold no newline.
+    /// This much of the inbox is known to hold no newline.
     searched: usize,
     outbox: Vec<u8>,
     sent: usize,

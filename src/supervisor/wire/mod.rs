@@ -54,7 +54,7 @@ pub enum Order {
 pub struct Report<'a> {
     #[serde(default = "first_version")]
     version: u32,
-    /// How many queries this caller has made about this job.
+    /// This caller has made this many queries about this job.
     pub queries: u64,
     pub status: Cow<'a, Status>,
     /// The supervisor will take another job from this caller.

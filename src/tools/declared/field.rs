@@ -17,7 +17,7 @@ pub(super) enum Scalar {
 #[derive(Debug)]
 pub(super) struct Field {
     pub name: String,
-    /// Of the value, or of each of its items.
+    /// This is the type of the value, or of each of its items.
     pub scalar: Scalar,
     pub is_array: bool,
     pub is_required: bool,
@@ -25,7 +25,7 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// Nothing if its values cannot become arguments.
+    /// Gives nothing if the field's values cannot become arguments.
     pub fn read(name: &str, schema: &Value, is_required: bool) -> Option<Self> {
         let is_array = schema["type"] == "array";
         Some(Self {

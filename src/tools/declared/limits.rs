@@ -33,7 +33,7 @@ impl RunLimits {
         }
     }
 
-    /// Never waits, and a refusal uses nothing up.
+    /// Takes a slot without waiting. A refusal uses nothing up.
     pub fn enter(&self) -> Result<Slot, Rejection> {
         let mut usage = lock(&self.usage);
         if usage.running >= self.most_at_once {

@@ -30,7 +30,7 @@ use template::Template;
 
 pub(super) struct DeclaredTool {
     declaration: Declaration,
-    /// Never a template.
+    /// The program is never a template.
     program: String,
     templates: Vec<Template>,
     schema: Schema,

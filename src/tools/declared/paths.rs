@@ -14,11 +14,11 @@ use crate::os::RealPath;
 
 pub(super) struct PathPolicy {
     fields: Vec<String>,
-    /// The directory that the program runs in. Canonical.
+    /// The program runs in this directory, whose path is canonical.
     base: PathBuf,
-    /// Canonical.
+    /// The roots are canonical.
     roots: Vec<PathBuf>,
-    /// Absolute, and resolved anew for each call, since a link may have moved.
+    /// These paths are absolute, and resolved anew for each call, since a link may have moved.
     denied: Vec<PathBuf>,
 }
 
@@ -69,7 +69,7 @@ impl PathPolicy {
         })
     }
 
-    /// The same limits, for the sandbox to enforce. Nothing if the tool takes no path.
+    /// Gives the same limits for the sandbox to enforce, unless the tool takes no path.
     pub fn fence(&self, program: &str) -> Option<Fence> {
         (!self.fields.is_empty()).then(|| Fence {
             program: program.to_owned(),
@@ -143,8 +143,8 @@ fn folded(path: &Path) -> PathBuf {
     path.to_string_lossy().to_lowercase().into()
 }
 
-/// Where an absolute path leads, with each link followed before the `..` after it. Parts that do
-/// not exist are taken as written.
+/// Says where an absolute path leads, with each link followed before the `..` after it. Parts that
+/// do not exist are taken as written.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut resolved = PathBuf::new();
     for component in path.components() {

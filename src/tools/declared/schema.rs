@@ -17,10 +17,10 @@ const LARGEST_FILE: u64 = 8 << 20;
 const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
 
 pub(super) struct Schema {
-    /// As the user wrote it.
+    /// The schema is kept as the user wrote it.
     pub document: JsonObject,
     fields: Vec<Field>,
-    /// Only where the fields' types do not say everything.
+    /// A validator is made only where the fields' types do not say everything.
     validator: Option<Validator>,
 }
 
@@ -164,7 +164,7 @@ fn read_fields(schema: &Value, placeholders: &[&str]) -> Result<Vec<Field>, Stri
     properties.iter().map(read).collect()
 }
 
-/// Whether `read_fields` has seen all that the schema demands.
+/// Says whether `read_fields` has seen all that the schema demands.
 fn says_only_types(schema: &JsonObject) -> bool {
     let is_note = |key: &str, value: &Value| {
         matches!(key, "title" | "description" | "$comment") && value.is_string()

@@ -61,14 +61,14 @@ impl Template {
         })
     }
 
-    /// Whether one of these fields comes first, or after nothing but a literal directory.
+    /// Says whether one of these fields comes first, or after nothing but a literal directory.
     pub fn starts_path_with(&self, fields: &[String]) -> bool {
         matches!(&self.pieces[..], [Piece::Literal(before), Piece::Field(first), ..]
             if fields.contains(first) && (before.is_empty() || before.ends_with('/')))
     }
 
-    /// One argument for each item of its array, and none if a field has no value.
-    /// At most one of its fields may be an array.
+    /// Gives one argument for each item of its array, and none if a field has no value. At most one
+    /// of its fields may be an array.
     pub fn render(&self, values: &Values<'_>) -> Vec<String> {
         let texts = |name: &str| values.get(name).map_or(&[][..], Vec::as_slice);
         let mut counts = self.fields().map(|name| texts(name).len());

@@ -20,7 +20,7 @@ const TIMEOUT: Parameter = Parameter {
     ..cmd::TIMEOUT
 };
 
-/// How long a call without `timeout` waits. Nothing if it waits for the job's end.
+/// Says how long a call without `timeout` waits, or `None` if it waits for the job's end.
 fn usual_wait(config: &Config) -> Option<Duration> {
     Some(config.jobs.wait).filter(|_| config.jobs.backgrounds_unasked)
 }

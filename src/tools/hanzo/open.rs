@@ -66,7 +66,7 @@ impl Tool for Open {
     }
 }
 
-/// A web URL or a real, absolute path. No opener takes either for an option.
+/// Gives a web URL or a real, absolute path. No opener takes either for an option.
 fn read_target(given: &str, workspace: &Path) -> Result<String, ArgumentError> {
     if given.is_empty() || given.starts_with('-') || given.contains(char::is_control) {
         return Err(PATH.invalid(

@@ -23,7 +23,7 @@ impl Shell {
         cmd::PARAMETERS.iter().filter_map(own).collect()
     }
 
-    /// The same call, as our `cmd` takes it.
+    /// Gives the same call, as our `cmd` takes it.
     fn translate(&self, given: JsonObject) -> Result<JsonObject, ArgumentError> {
         let mut arguments = Arguments::new(given, &self.parameters())?;
         let wait = arguments.seconds(&TIMEOUT)?;

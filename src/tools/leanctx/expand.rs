@@ -119,7 +119,7 @@ impl Tool for CtxExpand {
     }
 }
 
-/// The first that is given wins.
+/// The first selector that is given wins.
 fn read_selector(arguments: &mut Arguments) -> Result<Selector, ArgumentError> {
     let start = arguments.count(&START_LINE)?.unwrap_or(1).max(1);
     let whole_value = arguments.flag(&JSON_KEYS)?.then(|| "$".to_owned());

@@ -21,7 +21,7 @@ const SHELLS: &str = "shell sh bash";
 pub(super) const NAMES: &str =
     "javascript, typescript, python, shell, ruby, go, rust, php, perl, r or elixir";
 
-/// Nothing for a language that is not known.
+/// Gives nothing for a language that is not known.
 pub(super) fn script(language: &str, code: &str) -> Option<String> {
     let is_among = |names: &str| (names.split(' ')).any(|it| it.eq_ignore_ascii_case(language));
     if is_among(SHELLS) {

@@ -6,7 +6,7 @@ use crate::engine::State;
 use crate::reply::Outcome;
 use crate::tools::{Call, CallError, Reply};
 
-/// For the call that started the command and waited for it.
+/// Makes the reply for the call that started the command and waited for it.
 pub(super) fn foreground(outcome: &Outcome) -> Reply {
     if outcome.state == State::Running {
         return Reply {

@@ -93,7 +93,7 @@ pub(in crate::tools) struct CtxShell;
 struct ShellState {
     /// This is the directory of the last command that started.
     cwd: Mutex<Option<String>>,
-    /// Background jobs with their ids, newest first.
+    /// These are the background jobs with their ids, newest first.
     launches: Mutex<Vec<(Step, String)>>,
 }
 

@@ -65,7 +65,7 @@ pub(in crate::tools) enum Form {
 }
 
 impl Form {
-    /// The first is required.
+    /// The first parameter is required.
     pub(super) fn parameters(self) -> &'static [&'static Parameter] {
         match self {
             Self::Program => &[&PROGRAM, &ARGS, &CWD, &TIMEOUT_MS, &MAX_OUTPUT, &GRANT],
@@ -76,7 +76,7 @@ impl Form {
 
 pub(super) struct Invocation {
     pub step: Step,
-    /// As one line of shell text.
+    /// The command is one line of shell text.
     pub command: String,
     pub max_output: usize,
 }
@@ -119,7 +119,7 @@ impl Invocation {
         self.step.cwd.as_deref().unwrap_or(".")
     }
 
-    /// Equal for two calls of which one is a retry of the other.
+    /// The identity is equal for two calls of which one is a retry of the other.
     pub fn identity(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         let grants = Vec::from_iter(self.step.grants.iter().map(ToString::to_string));

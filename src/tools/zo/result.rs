@@ -25,7 +25,7 @@ pub(super) enum RefusalKind {
 }
 
 impl RefusalKind {
-    /// Nothing for a call that was never judged, such as one whose `cwd` is missing.
+    /// Gives nothing for a call that was never judged, such as one whose `cwd` is missing.
     pub fn of(engine: &Engine, invocation: &Invocation, error: &Error) -> Option<Self> {
         match error.refusal() {
             None => error.is_missing_shell().then_some(Self::ShellNotAllowed),
