@@ -107,7 +107,7 @@ pub(super) struct Global {
     #[arg(long, hide = true, value_name = "DIR")]
     pub project: Option<PathBuf>,
     /// As a graph's step writes it: word the reply for the agent's tools
-    #[arg(long, hide = true)]
+    #[arg(long, global = true, hide = true)]
     as_tool: bool,
 
     /// Read this file instead of $XDG_CONFIG_HOME/oarlock/config.toml

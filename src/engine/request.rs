@@ -138,6 +138,7 @@ pub struct Graph {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "nearly every item is a step")]
 pub enum Item {
     Step(Step),
     Parallel(Vec<Item>),

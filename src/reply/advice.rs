@@ -84,7 +84,7 @@ impl Job<'_> {
             Some(format!(
                 "process {process} belongs to another job, which the sandbox keeps this one from \
                  signalling; {}",
-                door.to_stop(&job)
+                door.how_to_stop(&job)
             ))
         })
     }

@@ -21,10 +21,11 @@ impl FrontDoor {
             ),
             Cause::NotAuthorized(refusal) => self.after(refusal),
             Cause::UnknownJob(_) => self.list.map(|list| format!(". {list} lists the jobs")),
-            Cause::Record { id, .. } if error.is_damaged_record() => {
-                (self.expand).map(|call| format!(". `{call}{id}` reads what was stored of its output"))
-            }
-            _ => None,
+            Cause::Record { .. } if error.is_damaged_record() => self.expand.map(|call| {
+                let name = call.trim_end_matches(" id=");
+                format!(". `{name}` with the job's id alone reads what was stored of its output")
+            }),
+_ => None,
         };
         format!("{cause}{}", next_step.unwrap_or_default())
     }

@@ -100,25 +100,25 @@ impl FrontDoor {
         }
     }
 
-    pub(super) fn to_expand(&self, id: &str) -> String {
+    pub(super) fn how_to_expand(&self, id: &str) -> String {
         match self.expand {
             Some(call) => format!("{call}{id}"),
             None => format!("the user can read all of it with `oarlock logs {id}`"),
         }
     }
 
-    pub(super) fn to_look(&self, id: &str) -> String {
+    pub(super) fn how_to_look(&self, id: &str) -> String {
         format!("{}{id}", self.look.unwrap_or("id="))
     }
 
-    pub(super) fn to_stop(&self, id: &str) -> String {
+    pub(super) fn how_to_stop(&self, id: &str) -> String {
         match self.stop {
             Some(call) => format!("stop with {call}{id}"),
             None => format!("the user can end that with `oarlock kill {id}`"),
         }
     }
 
-    pub(super) fn to_grant(&self, grants: &[Grant]) -> String {
+    pub(super) fn how_to_grant(&self, grants: &[Grant]) -> String {
         let grants = Vec::from_iter(grants.iter().map(Grant::to_string));
         match self.grant {
             Some(Notation::Tool) => {

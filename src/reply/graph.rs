@@ -75,7 +75,7 @@ impl Job<'_> {
             }
             let how = format!(
                 " · {}",
-                door.to_expand(&format!("{}.{}", self.id(), index + 1))
+                door.how_to_expand(&format!("{}.{}", self.id(), index + 1))
             );
             let how = if view.is_cut { how.as_str() } else { "" };
             let line_end = if view.bytes.last().is_none_or(|&last| last == b'\n') {
@@ -97,7 +97,7 @@ impl Job<'_> {
         if !folded.is_empty() {
             let steps = folded.iter().map(|section| &status.steps[section.index]);
             let (count, tally) = (folded.len(), phrases::tally(steps));
-            let how = door.to_expand(&format!("{}.N", self.id()));
+            let how = door.how_to_expand(&format!("{}.N", self.id()));
             whole
                 .bytes
                 .extend(format!("--- {count} more steps: {tally} · step N is {how}\n").bytes());

@@ -44,7 +44,7 @@ impl Scene<'_> {
         let (what, grants) = lines.find_map(|line| self.in_line(line))?;
         Some(format!(
             "the sandbox {what}; {}",
-            self.door.to_grant(&grants)
+            self.door.how_to_grant(&grants)
         ))
     }
 

@@ -34,7 +34,10 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
     parts.extend(status.worded_notices.iter().cloned());
     parts.extend(job.notices().flat_map(notices::clauses));
     parts.extend(job.advice(door));
-    parts.extend(leftovers(&status.left_running, &door.to_stop(&whole.id)));
+    parts.extend(leftovers(
+        &status.left_running,
+        &door.how_to_stop(&whole.id),
+    ));
     if show == Show::Status && status.steps.is_empty() {
         parts.push(whole.command.clone());
     }
@@ -46,9 +49,9 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
         return None;
     }
     if whole.state.is_live() {
-        parts.push(door.to_look(&whole.id));
+        parts.push(door.how_to_look(&whole.id));
     } else if view.is_cut || is_hidden {
-        parts.push(door.to_expand(&whole.id));
+        parts.push(door.how_to_expand(&whole.id));
     } else if !is_plain && status.left_running.is_empty() {
         parts.push(format!("id={}", whole.id));
     }

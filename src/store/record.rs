@@ -18,6 +18,7 @@ const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "only one exists at a time")]
 enum Line<'a> {
     Version(u64),
     Commands(Cow<'a, [CommandFacts]>),

@@ -17,8 +17,9 @@ pub(super) fn step(
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let binary = env::current_exe().map_err(ArgumentError::OwnPath)?;
     let mut program = vec![text(&binary)];
-    program.push("--as-tool".to_owned());
+
     program.extend(words);
+    program.push("--as-tool".to_owned());
     // The step may run in a subdirectory, and with another environment than ours.
     program.push(format!("--workspace={}", text(&config.workspace)));
     program.extend(id.into_iter().flat_map(|id| ["--".to_owned(), id]));

@@ -93,7 +93,7 @@ fn output_is_exact_up_to_a_megabyte_and_a_cut_is_marked() {
             "{}",
             output.len()
         );
-        assert!(output.ends_with("the end\n") && status.contains("expand id="));
+        assert!(output.ends_with("the end\n") && status.contains("`oarlock logs cmd_"));
     }
 }
 

@@ -125,7 +125,7 @@ fn a_pending_approval_is_asked_again_and_grants_say_how_to_go_on() {
         let expected = if is_empty {
             "hello"
         } else {
-            "correct or delete that file"
+            "Correct or delete that file"
         };
         assert_has(&said(scratch.oarlock(&["-c", "echo hello"])), expected);
     });

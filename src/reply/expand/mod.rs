@@ -157,7 +157,7 @@ impl Source<'_> {
     /// Words the call that reads these lines.
     fn call_for(&self, start: u64, end: Option<u64>) -> String {
         let mut words = vec![
-            self.door.to_expand(self.id),
+            self.door.how_to_expand(self.id),
             self.door.argument("start_line", start),
         ];
         words.extend(end.map(|end| self.door.argument("end_line", end)));
