@@ -69,6 +69,7 @@ impl Config {
                 total_bytes: 4 * GIB,
                 max_age: Duration::from_secs(7 * 24 * HOUR),
             },
+            history: Default::default(),
             view: Limits::default(),
             knowledge: Default::default(),
             judging: Settings::default(),

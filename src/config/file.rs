@@ -41,6 +41,8 @@ pub(super) struct File {
     #[serde(deserialize_with = "table")]
     archive: Archive,
     #[serde(deserialize_with = "table")]
+    history: super::history::HistoryTable,
+    #[serde(deserialize_with = "table")]
     ask: super::ask::AskTable,
     #[serde(deserialize_with = "table")]
     view: View,
@@ -254,6 +256,7 @@ impl File {
         set(&mut to.enter_approves, from.enter_approves);
 
         self.ask.apply(&mut config.ask);
+        self.history.apply(&mut config.history);
 
         let (to, from) = (&mut config.archive, self.archive);
         set(&mut to.job_bytes, from.job_bytes);

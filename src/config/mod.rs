@@ -9,6 +9,7 @@ mod defaults;
 mod error;
 mod file;
 mod hanzo;
+mod history;
 mod lists;
 mod parse;
 pub(crate) mod policy_files;
@@ -28,6 +29,7 @@ pub(crate) use ask::Key;
 pub(crate) use ask::{AskConfig, ErasedVariables};
 pub(crate) use declared::Declaration;
 pub use error::ConfigError;
+pub(crate) use history::HistoryConfig;
 pub(crate) use lists::from_home;
 pub(crate) use resolve::Flags;
 pub(crate) use values::{Seconds, variable};
@@ -61,6 +63,7 @@ pub struct Config {
     pub(crate) masks_secrets: bool,
     pub(crate) anomalies: AnomalyConfig,
     pub(crate) archive: Quota,
+    pub(crate) history: HistoryConfig,
     pub(crate) view: Limits,
     pub(crate) knowledge: std::sync::Arc<Knowledge>,
     pub(crate) judging: Settings,

@@ -37,6 +37,15 @@ pub fn with_state() -> Scratch {
     scratch
 }
 
+/// Installs what was stored in the formats that came with version 2 of the job record.
+pub fn with_second_state() -> Scratch {
+    let scratch = Scratch::new();
+    install(&scratch, "../v2/state", |name| {
+        scratch.state_dir().join(name)
+    });
+    scratch
+}
+
 pub fn with_config() -> Scratch {
     let scratch = Scratch::new();
     install(&scratch, "config", |name| {

@@ -136,3 +136,14 @@ fn the_token_still_admits_a_client() {
     let listing = server.call("ps", json!({})).send().text();
     assert!(listing.contains(PLAIN), "{listing}");
 }
+
+#[test]
+fn a_record_of_version_2_has_its_status_and_notices() {
+    let scratch = with_second_state();
+    let reply = scratch.serve().ps(json!({"logs": "cmd_zevfpr"}));
+    reply
+        .exited(3)
+        .shows("[masked]")
+        .has_status("secrets are shown as");
+    reply.has_status("the protected agent settings file .mcp.json was created");
+}
