@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Permit, Verdict};
+use super::{Effects, Permit, Verdict};
 use crate::sandbox::{Fence, Grant, Needs};
 
 /// `Declared` is a declared tool's program and arguments, with the caller's values checked and
@@ -33,6 +33,7 @@ impl Declared {
             findings: Vec::new(),
             is_parsed: true,
             to_remember: None,
+            effects: Effects::default(),
             permit: Permit {
                 argv: Some(self.argv.clone()),
                 script: None,

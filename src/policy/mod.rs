@@ -23,7 +23,7 @@ pub use judge::built_in_rules;
 pub use permit::{Permit, Script};
 pub use rules::Rules;
 pub use settings::Settings;
-pub use verdict::{Approval, Verdict};
+pub use verdict::{Approval, Effects, Verdict};
 
 /// An `Action` is what a step runs.
 #[derive(Clone, Debug, PartialEq, Eq)]

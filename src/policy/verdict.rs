@@ -1,5 +1,7 @@
 //! The decision on a whole command, and the only way to a permit.
 
+use std::path::PathBuf;
+
 use super::{Decision, Finding, Permit, Remembered};
 use crate::sandbox::Grant;
 
@@ -10,7 +12,17 @@ pub struct Verdict {
     pub is_parsed: bool,
     /// The grants that it asks for, with a rule, if it runs alone.
     pub to_remember: Option<Remembered>,
+    pub effects: Effects,
     pub(super) permit: Permit,
+}
+
+/// What a command's text shows of its effect on files. No rule or setting has a say in it.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    /// The command certainly changes no file in the workspace.
+    pub only_reads: bool,
+    /// The text plainly names these absolute paths for removal.
+    pub named: Vec<PathBuf>,
 }
 
 impl Verdict {

@@ -97,6 +97,7 @@ impl Judge<'_> {
             .as_ref()
             .is_some_and(|options| self.check_global_options(&named, options));
         let mut insight = self.look_inside(&named);
+        self.note_effects(first, &named, &insight);
         self.is_tampered =
             was_tampered || (self.is_tampered && matches!(program.role, Role::Eval | Role::Alias));
         insight.has_doubtful_options = has_doubtful_options;

@@ -73,6 +73,17 @@ impl Directories {
         }
     }
 
+    /// Returns the directory entries that `path` may name, so a link and not its target.
+    pub fn entries(&self, path: &str) -> Vec<PathBuf> {
+        match path.split_at(path.rfind('/').map_or(0, |at| at + 1)) {
+            (_, "" | "." | "..") => self.resolve(path).known,
+            (parent, name) => {
+                let parents = self.resolve(parent).known;
+                parents.iter().map(|parent| parent.join(name)).collect()
+            }
+        }
+    }
+
     pub fn are_within(&self, directory: &Path) -> bool {
         !self.is_open && self.known.iter().all(|known| known.starts_with(directory))
     }

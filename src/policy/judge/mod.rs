@@ -9,7 +9,7 @@
 //! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `variables`, `declarations` |
 //! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `words`, `expansions`, `substitutions`, `traversal`, `value` |
 //! | 5. Look inside | Finds the program's row in the catalog, and sends any command that it runs back to phase 2 or 5 | `call`, `options`, `launchers`, `carried`, `sed`, `scripts` |
-//! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `read_only`, `listed`, `built_in` |
+//! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `read_only`, `effects`, `listed`, `built_in` |
 //! | 7. Rule | Weighs the built-in rule, the user's rules and the default action | `ruling` |
 //! | 8. Conclude | Checks arithmetic, turns what the calls need of the sandbox into grants, and applies the gates | `arithmetic`, `needs/` |
 //!
@@ -24,6 +24,7 @@ mod declarations;
 mod deletion;
 mod dialect;
 mod directories;
+mod effects;
 mod expansions;
 mod hazards;
 mod launchers;
@@ -57,7 +58,7 @@ use scope::Scope;
 use value::Value;
 
 use super::{
-    Action, Decision, Declared, Finding, Permit, Policy, Proposal, Script, Source, Verdict,
+    Action, Decision, Declared, Effects, Finding, Permit, Policy, Proposal, Script, Source, Verdict,
 };
 use crate::os::{Family, RealPath};
 use crate::syntax::{self, List};
@@ -76,6 +77,7 @@ struct Judge<'a> {
     counts: [usize; 3],
     scope: Scope,
     survey: needs::Survey,
+    effects: Effects,
     directories: Directories,
     stdin: Stdin,
     /// These are the paths that the command before this one in a pipeline likely prints.
@@ -108,6 +110,11 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         counts: [0; 3],
         scope: Scope::default(),
         survey: needs::Survey::default(),
+        effects: Effects {
+            only_reads: !matches!(dialect, Dialect::Foreign | Dialect::Windows)
+                && !proposal.shell.starts_with(proposal.workspace),
+            named: Vec::new(),
+        },
         directories: Directories::at(&proposal.cwd),
         stdin: Stdin::of(&proposal),
         piped_paths: None,
@@ -128,8 +135,11 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         None
     };
     let (needs, to_remember) = judge.conclude_needs(tree.as_ref());
+    // In a loop, what was tampered with last is in force for the first call too.
+    judge.effects.only_reads &= !judge.is_tampered;
     let Judge {
         mut findings,
+        effects,
         scope,
         ..
     } = judge;
@@ -161,6 +171,7 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         findings,
         is_parsed: tree.is_some() || (is_within_limits && script.is_none()),
         to_remember,
+        effects,
         permit: Permit {
             argv,
             script,
@@ -280,6 +291,9 @@ impl Judge<'_> {
         source: Source,
         suggestion: Option<String>,
     ) {
+        // Whatever could not be read meets a built-in rule, and may do anything.
+        self.effects.only_reads &=
+            decision == Decision::Allow || !matches!(source, Source::BuiltIn(_));
         let count = &mut self.counts[decision as usize];
         *count += 1;
         if *count > MOST_FINDINGS {

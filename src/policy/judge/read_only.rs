@@ -21,6 +21,16 @@ const MOST_GLOB_ENTRIES: usize = 2000;
 impl Judge<'_> {
     /// `program` is the call's first word.
     pub(super) fn only_reads(&self, program: &Value, named: &KnownCall<'_>) -> bool {
+        self.reader(program, named).is_some_and(|reads| {
+            let mut arguments = named.arguments.iter();
+            matches!(reads, Reads::Nothing)
+                || (self.names_nothing_private(&Value::known("."))
+                    && arguments.all(|it| self.names_nothing_private(it)))
+        })
+    }
+
+    /// Returns what the call reads, if it changes nothing.
+    pub(super) fn reader(&self, program: &Value, named: &KnownCall<'_>) -> Option<Reads> {
         let is_git = named.name == "git";
         let is_for_call =
             |row: &&Reader| row.under.is_empty() || row.under.contains(&named.subcommand());
@@ -30,9 +40,7 @@ impl Judge<'_> {
         } else {
             named.arguments
         };
-        let Some(row) = row.filter(|_| program.text() == Some(named.name)) else {
-            return false;
-        };
+        let row = row.filter(|_| program.text() == Some(named.name))?;
         let options = Options::anywhere(arguments, row.valued);
         // An unknown word could be one of the unsafe options.
         let is_no_option = |value: &Value| {
@@ -50,8 +58,7 @@ impl Judge<'_> {
                 && !options.has(row.unsafe_options));
         let first = options.operands.first();
         let has_safe_operands = match row.reads {
-            Reads::Nothing => return has_safe_options,
-            Reads::Files => true,
+            Reads::Nothing | Reads::Files => true,
             Reads::OneFile => {
                 options.operands.len() <= 1 && arguments.iter().all(|it| it.is_one_word)
             }
@@ -61,14 +68,8 @@ impl Judge<'_> {
                 .is_some_and(|it| verbs.contains(&it.start())),
             Reads::BySedScript => first.and_then(|it| it.text()).is_some_and(only_prints),
         };
-        has_safe_options
-            && has_safe_operands
-            && (!is_git || has_plain_global_options(named))
-            && self.names_nothing_private(&Value::known("."))
-            && named
-                .arguments
-                .iter()
-                .all(|it| self.names_nothing_private(it))
+        (has_safe_options && has_safe_operands && (!is_git || has_plain_global_options(named)))
+            .then_some(row.reads)
     }
 
     /// Any argument may be a path, or end in one, as `--file=PATH` and `-fPATH` do.

@@ -101,6 +101,7 @@ impl Judge<'_> {
         if target.is_pipe || target.text().is_some_and(paths::is_standard_device) {
             return;
         }
+        self.effects.only_reads = false;
         let places = self.destinations(target);
         if places
             .known

@@ -246,6 +246,8 @@ impl Judge<'_> {
         {
             self.flag(&built_in::CODE_IN_VARIABLE, part);
         }
+        // These name files that even git's reading subcommands write.
+        self.effects.only_reads &= !name.starts_with("GIT_TRACE") && name != "GIT_INDEX_FILE";
         if COMMANDS.contains(&name) {
             self.command_setting(value);
         }

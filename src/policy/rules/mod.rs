@@ -5,7 +5,7 @@ mod file;
 mod pattern;
 // This module needs the whole judge, which the fuzzer does not build.
 #[cfg(not(fuzzing))]
-mod testing;
+pub(super) mod testing;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -51,7 +51,7 @@ fn settings(gates: Gates, allows_through_launchers: bool) -> Settings {
     }
 }
 
-fn proposal<'a>(action: &'a Action, workspace: &'a Path) -> Proposal<'a> {
+pub(in crate::policy) fn proposal<'a>(action: &'a Action, workspace: &'a Path) -> Proposal<'a> {
     Proposal {
         action,
         shell: Path::new("/bin/bash"),

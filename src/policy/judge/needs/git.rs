@@ -108,7 +108,7 @@ impl Judge<'_> {
     }
 
     /// Returns where the call works, after any `-C`.
-    pub(super) fn git_directories(&self, named: &KnownCall<'_>) -> Directories {
+    pub(in crate::policy::judge) fn git_directories(&self, named: &KnownCall<'_>) -> Directories {
         let global = Options::leading(named.arguments, named.program.valued);
         let changes = global.values(&["-C"]).take(8).filter_map(Value::likely);
         changes.fold(self.directories.clone(), |from, to| from.resolve(to))

@@ -92,16 +92,8 @@ impl Judge<'_> {
             return Vec::new();
         };
         let glob = text.find(['*', '?', '[']).filter(|_| operand.has_glob);
-        let fixed = &text[..glob.unwrap_or(text.len())];
-        let (parent, name) = fixed.split_at(fixed.rfind('/').map_or(0, |at| at + 1));
-        match name {
-            _ if glob.is_some() => self.directories.resolve(parent).known,
-            "" | "." | ".." => self.directories.resolve(text).known,
-            _ => {
-                let parents = self.directories.resolve(parent).known;
-                parents.iter().map(|parent| parent.join(name)).collect()
-            }
-        }
+        let end = glob.map(|glob| text[..glob].rfind('/').map_or(0, |at| at + 1));
+        self.directories.entries(&text[..end.unwrap_or(text.len())])
     }
 
     /// `tree` is the command's, if it is shell text that parses. Also gives what "always" would
