@@ -174,6 +174,7 @@ impl Judged<'_> {
             };
             let (cwd, shell) = (step.cwd.display(), step.shell.display());
             lines.push(visible(&match step.shell.as_os_str().is_empty() {
+                true if step.is_own => format!("{start} in {cwd}:"),
                 true => format!("{start} in {cwd}, as a declared tool:"),
                 false => format!("{start} in {cwd}, with {shell}:"),
             }));

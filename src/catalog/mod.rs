@@ -7,6 +7,7 @@ mod git_keys;
 mod launch;
 mod options;
 mod programs;
+mod remade;
 mod row;
 mod subcommands;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod tests;
 pub use git_keys::GitKey;
 pub use launch::{Inner, Launch, all_inner, fd_commands, find_commands, listed_inner};
 pub use options::{CommandWord, Options};
+pub use remade::{has_remade_name, is_marker, is_remade, looks_like_output};
 pub(crate) use row::places;
 pub use row::{
     Footprint, Hazard, Interpreter, Names, Output, Program, Reader, Reads, Role, Writer, Writes,

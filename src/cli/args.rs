@@ -73,6 +73,10 @@ pub(super) enum Subcommand {
     Kill(kill::Args),
     /// Read part of a job's output without running it again
     Expand(expand::Args),
+    /// Show what a job changed in the workspace, or the latest jobs that changed anything
+    Changes(super::changes::Args),
+    /// Take back what a job changed in the workspace
+    Undo(super::undo::Args),
     /// Print the view that an agent would get of standard input
     Compress(compress::Args),
     /// Explain whether a command would be allowed, without running it
@@ -113,7 +117,7 @@ pub(super) struct Global {
     /// Read this file instead of $XDG_CONFIG_HOME/oarlock/config.toml
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
-    /// The tools to enable, with commas between [default: cmd,ps,expand]
+    /// The tools to enable, with commas between [default: cmd,ps,expand,undo]
     #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',')]
     tools: Option<Vec<String>>,
     /// Start from these bundled settings: default, hanzo, zeroclaw, leanctx or zo

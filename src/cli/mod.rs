@@ -7,6 +7,7 @@ mod approve;
 mod args;
 mod ask;
 mod audit;
+mod changes;
 mod check;
 mod command;
 mod completions;
@@ -33,6 +34,7 @@ mod run;
 mod serve;
 mod stats;
 mod tips;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -87,6 +89,10 @@ fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
         Some(Subcommand::Logs(args)) => logs::run(&with_jobs()?, &args),
         Some(Subcommand::Kill(args)) => kill::run(&with_jobs()?, &args, door),
         Some(Subcommand::Expand(args)) => expand::run(&with_jobs()?, &args, door),
+        Some(Subcommand::Changes(args)) => changes::run(&with_jobs()?, &args),
+        Some(Subcommand::Undo(args)) => {
+            undo::apply_if_asked(&args).unwrap_or_else(|| undo::run(&with_jobs()?, &args, door))
+        }
         Some(Subcommand::Stats(args)) => stats::run(&with_jobs()?, &args),
         Some(Subcommand::Compress(args)) => compress::run(&cli.global.config()?, &args),
         Some(Subcommand::Check(args)) => check::run(&engine()?, args),

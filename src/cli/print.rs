@@ -25,6 +25,12 @@ pub(super) fn lines(text: &str) -> Result<(), Failure> {
     )
 }
 
+/// Writes source text to standard output. Tabs and line ends stay, and other controls are spelled out.
+pub(super) fn code(text: &str) -> Result<(), Failure> {
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(escape)).join("\t") + "\n";
+    output(text.lines().map(line).collect::<String>())
+}
+
 /// Writes `text` to standard error as whole lines.
 pub(super) fn note(text: &str) {
     let text: String = text.lines().map(|line| escape(line) + "\n").collect();

@@ -30,7 +30,7 @@ impl Config {
             workspace,
             state_dir,
             config_dir,
-            tools: ["cmd", "ps", "expand"].map(String::from).into(),
+            tools: ["cmd", "ps", "expand", "undo"].map(String::from).into(),
             declared: Vec::new(),
             verbose: false,
             non_interactive: false,

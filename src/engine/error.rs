@@ -88,6 +88,18 @@ pub enum Cause {
     NoSupervisor,
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    #[error("there is no history to read")]
+    History(crate::store::Obstacle),
+    #[error(
+        "the changes of job {0} are not kept: history did not record it, or it has expired or was pushed out"
+    )]
+    NotInHistory(String),
+    #[error("job {id} ran in the workspace {}; go there for its changes", .workspace.display())]
+    OtherWorkspace { id: String, workspace: PathBuf },
+    #[error(
+        "job {id} changed nothing at {path:?}, so nothing was undone. A path starts from the workspace"
+    )]
+    NotChanged { id: String, path: String },
 }
 
 impl Error {
@@ -135,7 +147,10 @@ impl Error {
     /// Says whether the mistake is in the caller's arguments.
     pub(crate) fn is_bad_call(&self) -> bool {
         match &self.0 {
-            Cause::Selection(_) => true,
+            Cause::Selection(_)
+            | Cause::NotInHistory(_)
+            | Cause::OtherWorkspace { .. }
+            | Cause::NotChanged { .. } => true,
             Cause::Policy(error) => !matches!(error, PolicyError::Write { .. }),
             Cause::UnknownApproval(_) => true,
             Cause::Pattern(_) | Cause::UnknownJob(_) | Cause::NoTerminal(_) | Cause::Ended(_) => {

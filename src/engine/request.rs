@@ -40,6 +40,15 @@ pub struct Request {
     /// Its status is to say in which directory its shell ended.
     pub(crate) reports_directory: bool,
     pub(crate) id_style: IdStyle,
+    /// The request's one program is a subcommand of our own, which no rule judges.
+    pub(crate) own_work: Option<OwnWork>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OwnWork {
+    /// This stands for the command, wherever that is shown.
+    pub title: String,
+    pub findings: Vec<crate::policy::Finding>,
 }
 
 impl Request {

@@ -16,13 +16,16 @@ pub struct Session {
     pub(super) approvals: Memory,
     /// The client has a policy of its own, since an approval can add rules to it.
     pub(super) policies: Policies,
-    of_tools: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    remembered: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Session {
-    /// Gives what a tool remembers of this client. Each tool has a type of its own for that.
-    pub fn of_tool<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut all = self.of_tools.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Gives what a tool or a reply remembers of this client. Each has a type of its own for that.
+    pub fn remembered<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut all = self
+            .remembered
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let entry = all.entry(TypeId::of::<T>());
         let state = Arc::clone(entry.or_insert_with(|| Arc::new(T::default())));
         state.downcast().unwrap_or_default()

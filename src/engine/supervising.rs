@@ -3,10 +3,14 @@
 use crate::approval::Anomalies;
 use crate::os;
 use crate::supervisor::wire::Plan;
-use crate::supervisor::{self, Observer};
+use crate::supervisor::{self, Observer, Recorder};
 
-/// If this process was started as a supervisor, acts as one and gives the status to exit with.
+/// If this process was started as a supervisor or to keep history, acts as one and gives the status to exit with.
 pub fn supervise_if_asked() -> Option<i32> {
+    #[cfg(target_os = "linux")]
+    if let Some(status) = crate::history::keep_if_asked() {
+        return Some(status);
+    }
     super::pool::use_own_executable();
     supervisor::supervise_if_asked(observers)
 }
@@ -19,5 +23,8 @@ pub fn fork_supervisor(passes_input: bool) -> Option<os::Stream> {
 }
 
 fn observers(_: &Plan) -> Vec<Box<dyn Observer>> {
-    vec![Box::new(Anomalies::default())]
+    vec![
+        Box::new(Anomalies::default()),
+        Box::new(Recorder::default()),
+    ]
 }

@@ -6,6 +6,7 @@
 mod command_line;
 mod confinement;
 mod errors;
+mod facts;
 mod family;
 mod files;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,8 @@ mod no_call_watch;
 mod no_fork;
 #[cfg(not(target_os = "linux"))]
 mod no_pipe_id;
+#[cfg(not(target_os = "linux"))]
+mod no_watcher;
 mod process;
 #[cfg(any(target_os = "macos", all(test, unix)))]
 mod seatbelt;
@@ -32,6 +35,7 @@ mod windows;
 
 pub use confinement::*;
 pub use errors::*;
+pub use facts::{EntryType, FileFacts};
 pub use family::{FAMILY, Family};
 pub use files::{RealPath, replace_file, replace_private_file};
 #[cfg(target_os = "linux")]
@@ -51,4 +55,4 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(not(target_os = "linux"))]
-pub use {no_call_watch::*, no_fork::*};
+pub use {no_call_watch::*, no_fork::*, no_watcher::*};

@@ -20,7 +20,8 @@ impl FrontDoor {
                 ". Try again when other jobs have ended, or start oarlock with a higher `ulimit -n`".to_owned(),
             ),
             Cause::NotAuthorized(refusal) => self.after(refusal),
-            Cause::UnknownJob(_) => self.list.map(|list| format!(". {list} lists the jobs")),
+            Cause::History(obstacle) => Some(format!(": {}", super::history::obstacle(obstacle))),
+Cause::UnknownJob(_) => self.list.map(|list| format!(". {list} lists the jobs")),
             Cause::Record { .. } if error.is_damaged_record() => self.expand.map(|call| {
                 let name = call.trim_end_matches(" id=");
                 format!(". `{name}` with the job's id alone reads what was stored of its output")

@@ -28,6 +28,7 @@ pub struct FrontDoor {
     pub expand: Option<&'static str>,
     pub look: Option<&'static str>,
     pub stop: Option<&'static str>,
+    pub undo: Option<&'static str>,
     /// This call takes no id.
     pub list: Option<&'static str>,
     /// This names the argument that types into a job.
@@ -43,6 +44,7 @@ impl FrontDoor {
         expand: Some("expand id="),
         look: Some("ps id="),
         stop: Some("ps kill="),
+        undo: Some("undo id="),
         list: Some("`ps`"),
         input: Some("ps input"),
         grant: Some(Notation::Tool),
@@ -53,6 +55,7 @@ impl FrontDoor {
         expand: None,
         look: None,
         stop: None,
+        undo: None,
         list: None,
         input: None,
         ..Self::TOOLS
@@ -74,6 +77,7 @@ impl FrontDoor {
         audience: Audience::Model,
         expand: Some("oarlock expand id="),
         look: Some("oarlock ps id="),
+        undo: Some("oarlock undo id="),
         stop: None,
         grant: None,
         ..Self::COMMAND_LINE
@@ -85,6 +89,7 @@ impl FrontDoor {
             expand: self.expand.or(other.expand),
             look: self.look.or(other.look),
             stop: self.stop.or(other.stop),
+            undo: self.undo.or(other.undo),
             list: self.list.or(other.list),
             input: self.input.or(other.input),
             grant: self.grant.or(other.grant),
@@ -115,6 +120,13 @@ impl FrontDoor {
         match self.stop {
             Some(call) => format!("stop with {call}{id}"),
             None => format!("the user can end that with `oarlock kill {id}`"),
+        }
+    }
+
+    pub(super) fn how_to_undo(&self, id: &str) -> String {
+        match self.undo {
+            Some(call) => format!("{call}{id}"),
+            None => format!("the user can take that back with `oarlock undo {id}`"),
         }
     }
 

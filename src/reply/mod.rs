@@ -5,10 +5,12 @@
 
 mod advice;
 mod briefing;
+pub mod diff;
 mod errors;
 mod expand;
 mod front_door;
 mod graph;
+pub mod history;
 mod listing;
 mod notices;
 mod obstacle;

@@ -1,5 +1,7 @@
 //! The words for each notice, as clauses of a status line.
 
+use super::history;
+use super::phrases::plural;
 use crate::sandbox::ProtectedChange;
 use crate::store::mask::MASK;
 use crate::store::{Notice, summarize, visible};
@@ -37,6 +39,15 @@ pub fn clauses(notice: &Notice) -> Vec<String> {
         Notice::SearchUnfinished { bytes } => format!(
             "wait_for had no time to search the last {} bytes",
             count(*bytes)
+        ),
+        Notice::AwaitsHistory => "it starts once history has its copy of the workspace".into(),
+        Notice::NotUndoable { obstacle } => {
+            format!("cannot be undone: {}", history::obstacle(obstacle))
+        }
+        Notice::WorkLost { loss } => return history::loss(loss),
+        Notice::HistoryPushedOut { jobs } => format!(
+            "it pushed out the history of {}; `history.total_bytes` gives more room",
+            plural(*jobs, "recent job")
         ),
         Notice::Unknown(notice) => {
             let kind = visible(&summarize(notice["kind"].as_str().unwrap_or("something")));

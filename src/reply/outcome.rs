@@ -33,6 +33,7 @@ pub struct Outcome {
     /// The view of its standard output and standard error.
     pub output: String,
     pub(crate) steps: Vec<StepStatus>,
+    pub(crate) changes: Option<crate::store::ChangeCounts>,
     pub(crate) status_line: Option<String>,
 }
 
@@ -114,6 +115,7 @@ impl Job<'_> {
             status_line: status_line::compose(self, view, show, door),
             output: String::from_utf8_lossy(&view.bytes).into_owned(),
             steps: status.steps.clone(),
+            changes: status.changes,
         };
         self.is_new = false;
         outcome

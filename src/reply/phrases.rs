@@ -63,3 +63,12 @@ pub fn tally<'a>(steps: impl Iterator<Item = &'a StepStatus>) -> String {
     let counts = counts.iter().map(|(word, count)| format!("{count} {word}"));
     counts.collect::<Vec<_>>().join(", ")
 }
+
+/// Writes `1 file` or `2,000 files`.
+pub fn plural(number: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        crate::view::count(number),
+        if number == 1 { "" } else { "s" }
+    )
+}

@@ -1,8 +1,10 @@
 //! The last line of a reply: `[exit 101 · 38 of 4,210 lines · expand id=cmd_7f3k2a]`.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::{FrontDoor, Show, notices, phrases};
 use crate::engine::Job;
-use crate::store::{Leftover, State, Status, summarize};
+use crate::store::{Leftover, Notice, Obstacle, State, Status, summarize};
 use crate::view::View;
 
 pub const SEPARATOR: &str = " · ";
@@ -32,7 +34,11 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
     parts.extend(phrases::pipeline(whole));
     parts.extend(archive_remark(status));
     parts.extend(status.worded_notices.iter().cloned());
-    parts.extend(job.notices().flat_map(notices::clauses));
+    parts.extend(
+        job.notices()
+            .filter(|it| is_news(job, it))
+            .flat_map(notices::clauses),
+    );
     parts.extend(job.advice(door));
     parts.extend(leftovers(
         &status.left_running,
@@ -48,14 +54,32 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
     if is_plain && whole.has_succeeded() && !is_hidden {
         return None;
     }
+    let has_lost_work = job
+        .notices()
+        .any(|it| matches!(it, Notice::WorkLost { .. }));
+    parts.extend(has_lost_work.then(|| door.how_to_undo(&whole.id)));
     if whole.state.is_live() {
         parts.push(door.how_to_look(&whole.id));
     } else if view.is_cut || is_hidden {
         parts.push(door.how_to_expand(&whole.id));
-    } else if !is_plain && status.left_running.is_empty() {
+    } else if !is_plain && !has_lost_work && status.left_running.is_empty() {
         parts.push(format!("id={}", whole.id));
     }
     Some(format!("[{}]", parts.join(SEPARATOR)))
+}
+
+/// A client is told once of each reason why its commands cannot be undone.
+fn is_news(job: &Job<'_>, notice: &Notice) -> bool {
+    #[derive(Default)]
+    struct Told(Mutex<Vec<Obstacle>>);
+    let Notice::NotUndoable { obstacle } = notice else {
+        return true;
+    };
+    let told = job.engine.session().remembered::<Told>();
+    let mut told = told.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_new = !told.contains(obstacle);
+    told.extend(is_new.then(|| obstacle.clone()));
+    is_new
 }
 
 fn archive_remark(status: &Status) -> Option<String> {

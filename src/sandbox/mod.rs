@@ -24,6 +24,7 @@ pub use needs::{Grant, Needs};
 use places::Places;
 use protected::Survey;
 pub use protected::Watch;
+pub use protected::repository::directory_outside as git_directory_outside;
 pub use protected::{ProtectedChange, Protection};
 pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
@@ -229,13 +230,21 @@ impl Layout {
         Some(watch)
     }
 
+    /// Says why each of these real paths is protected, if it is. One survey serves them all.
+    pub fn protections(&self, paths: &[&Path]) -> Vec<Option<Protection>> {
+        let files = Survey::new(self, &self.base).around(paths).files;
+        let protection = |path: &&Path| {
+            path.ancestors()
+                .find_map(|above| Some(files.get(above)?.protection))
+        };
+        paths.iter().map(protection).collect()
+    }
+
     fn protection(&self, path: &Path) -> Option<Protection> {
         if path.starts_with("/dev") {
             return None;
         }
-        let files = Survey::new(self, &self.base).around(path).files;
-        path.ancestors()
-            .find_map(|above| Some(files.get(above)?.protection))
+        self.protections(&[path]).pop()?
     }
 
     fn is_in_project(&self, path: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! What is kept about jobs: records, archives and tasks, masked as they are written, until they expire.
 
 pub mod archive;
+mod changes;
 pub mod debug_log;
 mod directory;
 mod ledger;
@@ -14,6 +15,7 @@ pub mod tasks;
 mod text;
 mod versioned;
 
+pub use changes::{ChangeCounts, Loss, Obstacle};
 pub(crate) use debug_log::debug;
 pub use directory::{ERRORS, IdStyle, OUTPUT, Store, step_archive};
 pub use ledger::Tally;

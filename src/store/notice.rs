@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Loss, Obstacle};
 use crate::sandbox::ProtectedChange;
 
 /// A new kind needs no new version of the record, since a reader keeps one that it does not know.
@@ -49,6 +50,18 @@ pub enum Notice {
     /// `wait_for` ran out of time before it had searched this many bytes. Only a caller notes this.
     SearchUnfinished {
         bytes: u64,
+    },
+    /// The command waits while history copies the workspace. The notice goes when it starts.
+    AwaitsHistory,
+    NotUndoable {
+        obstacle: Obstacle,
+    },
+    WorkLost {
+        loss: Loss,
+    },
+    /// This job's changes left no room for those of so many recent jobs.
+    HistoryPushedOut {
+        jobs: u64,
     },
     /// A later release noted this.
     #[serde(untagged)]

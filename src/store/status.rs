@@ -173,6 +173,8 @@ pub struct Status {
     pub awaits_input: bool,
     pub left_running: Vec<Leftover>,
     pub notices: Vec<Notice>,
+    /// These are known once the command has ended, if history is on.
+    pub changes: Option<super::ChangeCounts>,
     /// Version 1 had no typed notices, and kept these clauses instead.
     #[serde(rename = "notes", skip_serializing_if = "Vec::is_empty")]
     pub worded_notices: Vec<String>,

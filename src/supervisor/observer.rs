@@ -1,6 +1,7 @@
 //! Those who watch a job from inside its supervisor, without the supervisor knowing what for.
 
 use super::wire::Plan;
+use crate::os::Descriptor;
 use crate::sandbox::ProtectedChange;
 use crate::store::{Status, StopCause, debug};
 
@@ -22,6 +23,10 @@ pub enum JobEvent<'a> {
         change: &'a ProtectedChange,
     },
     Stopping(StopCause),
+    /// The caller has stopped waiting for the job.
+    Backgrounded,
+    /// The command has ended, and processes that it started run on.
+    LeftRunning,
 }
 
 /// An observer runs on the supervisor's only thread, and reports by adding notices to the status.
@@ -41,6 +46,19 @@ pub trait Observer {
 
     /// No process of the job is left, and its last report has not been sent.
     fn on_end(&mut self, _plan: &Plan, _status: &mut Status) {}
+
+    /// While an observer is busy, the command does not start and its end is not reported.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Gives what becomes readable when a busy observer can go on.
+    fn awaited(&self) -> Option<Descriptor<'_>> {
+        None
+    }
+
+    /// A busy observer gets this when that is readable, and now and then besides.
+    fn on_wake(&mut self, _plan: &Plan, _status: &mut Status) {}
 }
 
 /// Writes what it sees to the debug log.
@@ -63,6 +81,8 @@ impl Observer for Tracer {
                     plan.secrets.mask(&change.to_string())
                 );
             }
+            JobEvent::Backgrounded => debug!("supervisor: {id}: runs in the background"),
+            JobEvent::LeftRunning => debug!("supervisor: {id}: left processes running"),
             JobEvent::Stopping(cause) => debug!("supervisor: {id}: stopping for {cause:?}"),
         }
         None

@@ -185,6 +185,22 @@ impl Arguments {
             .ok_or(ArgumentError::Missing(parameter.name))
     }
 
+    /// Takes a list, one string, or a list as the text of its JSON, which some models send.
+    pub fn texts(&mut self, parameter: &Parameter) -> Read<Vec<String>> {
+        let items = match self.value(parameter) {
+            None => Vec::new(),
+            Some(Value::Array(items)) => items,
+            Some(Value::String(text)) => serde_json::from_str(&text).unwrap_or(vec![text.into()]),
+            Some(other) => return Err(parameter.wrong_type(&other)),
+        };
+        let text = |item: &Value| {
+            item.as_str()
+                .map(String::from)
+                .ok_or_else(|| parameter.wrong_type(item))
+        };
+        items.iter().filter(|item| *item != "").map(text).collect()
+    }
+
     pub fn flag(&mut self, parameter: &Parameter) -> Read<bool> {
         Ok(self.convert(parameter, Value::as_bool)?.unwrap_or(false))
     }

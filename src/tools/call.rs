@@ -7,7 +7,8 @@ use crate::engine::{Engine, Job, Request, TimeLimit, Wait};
 use crate::os::Interrupt;
 use crate::reply::{self, Expansion, FrontDoor, Outcome, Selector, Show};
 
-const LEAST_SEARCH_TIME: Duration = Duration::from_secs(10);
+/// Our own work gets this long, however short `jobs.wait_seconds` is.
+pub(super) const LEAST_WAIT: Duration = Duration::from_secs(10);
 
 /// What one call has to work with.
 pub(crate) struct Call<'a> {
@@ -35,7 +36,7 @@ impl<'a> Call<'a> {
         began: Instant,
     ) -> Result<Expansion, CallError> {
         let time = TimeLimit {
-            deadline: began.checked_add(self.engine.config().jobs.wait.max(LEAST_SEARCH_TIME)),
+            deadline: began.checked_add(self.engine.config().jobs.wait.max(LEAST_WAIT)),
             interrupt: Some(self.interrupt),
         };
         Ok(reply::expand(self.engine, id, selector, &self.door, time)?)

@@ -20,6 +20,7 @@ mod search;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod zeroclaw;
 mod zo;
 
@@ -128,6 +129,7 @@ fn built_in_tools(config: &Config) -> Vec<Box<dyn Tool>> {
         },
         Box::new(ps::Ps),
         Box::new(expand::Expand),
+        Box::new(undo::UndoTool),
         Box::new(leanctx::CtxShell),
         Box::new(leanctx::CtxExecute),
         Box::new(leanctx::CtxExpand),

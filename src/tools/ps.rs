@@ -161,6 +161,7 @@ impl Tool for Ps {
 
     fn offers(&self) -> FrontDoor {
         FrontDoor {
+            undo: None,
             expand: None,
             grant: None,
             ..FrontDoor::TOOLS

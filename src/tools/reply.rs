@@ -59,11 +59,12 @@ impl Reply {
 impl From<&Outcome> for Reply {
     fn from(outcome: &Outcome) -> Self {
         let mut result = json!({
-            "id": outcome.id,
-            "state": outcome.state,
-            "exit_code": outcome.exit_code,
-            "signal": outcome.signal,
-            "duration_ms": u64::try_from(outcome.duration.as_millis()).unwrap_or(u64::MAX),
+                    "id": outcome.id,
+                    "state": outcome.state,
+                    "exit_code": outcome.exit_code,
+                    "signal": outcome.signal,
+                    "duration_ms": u64::try_from(outcome.duration.as_millis()).unwrap_or(u64::MAX),
+        "changes": outcome.changes,
         });
         if !outcome.steps.is_empty() {
             let steps = outcome.steps.iter();

@@ -66,7 +66,7 @@ fn parallel_calls_are_put_together_and_answered_in_order() {
     ran.exits(0).prints("done\n").says_nothing();
     assert_eq!(model.results(), ["one\n", "two\n", "three\n", "four\n"]);
     let request = model.last();
-    assert_eq!(request.tools(), ["cmd", "ps", "expand"]);
+    assert_eq!(request.tools(), ["cmd", "ps", "expand", "undo"]);
     let messages = request.body["messages"].as_array().unwrap().iter();
     let ids: Vec<_> = messages
         .filter_map(|it| it["tool_call_id"].as_str())

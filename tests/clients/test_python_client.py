@@ -28,7 +28,7 @@ async def test_speaks_the_requested_revision_and_lists_its_tools(client, mode):
     tools = (await client.list_tools()).tools
 
     assert client.protocol_version == REVISION_OF_MODE[mode]
-    assert [tool.name for tool in tools] == ["cmd", "ps", "expand"]
+    assert [tool.name for tool in tools] == ["cmd", "ps", "expand", "undo"]
     assert all(tool.description and tool.output_schema is None for tool in tools)
 
 

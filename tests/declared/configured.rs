@@ -37,7 +37,7 @@ fn they_are_offered_beside_cmd_or_instead_of_it() {
     let scratch = Scratch::new();
     assert_eq!(
         names(&mut configured(&scratch, SHOW)),
-        ["cmd", "ps", "expand", "show"]
+        ["cmd", "ps", "expand", "undo", "show"]
     );
     let alone = format!("built_in_tools = []\n{SHOW}");
     assert_eq!(names(&mut configured(&scratch, &alone)), ["show"]);

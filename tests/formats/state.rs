@@ -143,7 +143,7 @@ fn a_record_of_version_2_has_its_status_and_notices() {
     let reply = scratch.serve().ps(json!({"logs": "cmd_zevfpr"}));
     reply
         .exited(3)
-        .shows("[masked]")
+        .has_line("[masked]")
         .has_status("secrets are shown as");
     reply.has_status("the protected agent settings file .mcp.json was created");
 }

@@ -63,7 +63,7 @@ fn the_tool_list_is_small() {
     let scratch = Scratch::new();
     for era in Era::BOTH {
         let listing = scratch.serve_in(era).request("tools/list", json!({}));
-        assert_eq!(tool_names(&listing), ["cmd", "ps", "expand"]);
+        assert_eq!(tool_names(&listing), ["cmd", "ps", "expand", "undo"]);
         let bytes = listing.to_string().len();
         assert!(bytes < 4500, "the list takes {bytes} bytes");
     }

@@ -35,7 +35,14 @@ pub struct Diagnosis {
     pub namespaces: bool,
     pub default_verdict: Decision,
     pub guards: Vec<Guard>,
+    pub history: History,
     pub notes: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct History {
+    pub working: bool,
+    pub detail: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -91,7 +98,12 @@ impl Engine {
                  `--sandbox auto` uses the layers that there are.",
             ),
         ];
+        let obstacle = self.history().and_then(|scope| scope.try_out()).err();
         Ok(Diagnosis {
+            history: History {
+                working: obstacle.is_none(),
+                detail: obstacle.as_ref().map(crate::reply::history::obstacle),
+            },
             version: VERSION,
             kernel: os::kernel_version(),
             working,

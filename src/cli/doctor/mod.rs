@@ -94,6 +94,10 @@ fn describe(diagnosis: &Diagnosis) -> String {
         diagnosis.kernel,
         diagnosis.default_verdict,
     ));
+    lines.push(match &diagnosis.history.detail {
+        None => "Undo works in this workspace.".into(),
+        Some(why) => format!("Undo does NOT work here, so commands cannot be undone: {why}."),
+    });
     lines.extend(diagnosis.notes.iter().map(|&note| note.to_owned()));
     lines.join("\n")
 }

@@ -114,6 +114,7 @@ impl Testbed {
             default_action: Some(Decision::Allow),
             ..policy::Settings::default()
         };
+        config.history.enabled = false;
         config.sandbox = Settings {
             mode,
             network,

@@ -17,9 +17,9 @@ use crate::os::{self, RealPath};
 use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
 use crate::store::mask::Secrets;
 use crate::store::summarize;
-use crate::store::{CommandFacts, debug_log};
+use crate::store::{CommandFacts, Obstacle, debug_log};
 use crate::supervisor::process::Input;
-use crate::supervisor::wire::{Plan, PlannedStep, Precedence};
+use crate::supervisor::wire::{Plan, PlannedStep, Precedence, Recording};
 use crate::syntax::shell_line;
 use crate::view::{OutputKind, programs_of};
 
@@ -29,7 +29,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
     let judged = judge(engine, request)?;
     let id = engine.store.unused_id(request.id_style);
     let approved = engine.approvals().authorize(&judged, Some(&id))?;
-    let strict = judged.strict;
+    let (strict, recording) = (judged.strict, recording(engine, &judged));
     let steps = judged
         .steps
         .into_iter()
@@ -69,11 +69,33 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         tied: request.tied,
         secrets,
         anomalies: config.anomalies.clone(),
+        recording,
         quota: config.archive,
         max_lifetime: config.jobs.max_lifetime,
         forgotten_after: config.jobs.forgotten_after,
         kill_grace: config.jobs.kill_grace,
     })
+}
+
+fn recording(engine: &Engine, call: &Judged<'_>) -> Recording {
+    // Our own subcommands in a graph only look after jobs.
+    let only_reads =
+        |step: &JudgedStep| step.verdict.effects.only_reads || (step.is_own && !step.id.is_empty());
+    if engine.config.history.enabled && call.steps.iter().all(only_reads) {
+        return Recording::Needless;
+    }
+    let named = call
+        .steps
+        .iter()
+        .flat_map(|step| &step.verdict.effects.named);
+    match engine.history() {
+        Ok(scope) => Recording::On {
+            scope: Box::new(scope),
+            named: named.filter(|it| it.to_str().is_some()).cloned().collect(),
+        },
+        Err(Obstacle::Off) => Recording::Off,
+        Err(obstacle) => Recording::Hindered(obstacle),
+    }
 }
 
 /// Counting the cores reads several files, which a lone command need not wait for.
@@ -252,16 +274,28 @@ impl Planner<'_> {
             true => self.engine.environment().withheld(),
             false => Vec::new(),
         };
+        let (own, mut verdict) = (
+            self.request.own_work.as_ref(),
+            program.verdict(workspace.clone(), env),
+        );
+        verdict
+            .findings
+            .extend(own.iter().flat_map(|own| own.findings.clone()));
+        // An undo's reply says what it removes.
+        verdict
+            .effects
+            .named
+            .extend(own.and(workspace.ancestors().last()).map(Path::to_owned));
         JudgedStep {
             id: node.id,
-            command: program.argv.join(" "),
+            command: own.map_or_else(|| program.argv.join(" "), |own| own.title.clone()),
             cwd: workspace.clone(),
             shell: PathBuf::new(),
             env: Vec::new(),
             timeout: node.step.timeout.or(self.request.timeout),
             precedence: node.precedence,
-            is_own: false,
-            verdict: program.verdict(workspace.clone(), env),
+            is_own: own.is_some(),
+            verdict,
         }
     }
 

@@ -8,6 +8,7 @@ mod probe;
 mod procfs;
 mod spawn;
 mod standby;
+mod watcher;
 
 use std::fs::File;
 use std::io;
@@ -22,8 +23,9 @@ pub use confine::{CallWatch, Confiner, ReadySandbox, has_namespaces, support};
 pub use fork::fork_detached;
 pub use poll::wait_for_any;
 pub use probe::*;
-pub use procfs::{has_thread, has_variable, is_reading_input, processes};
+pub use procfs::{files_in_use, has_thread, has_variable, is_reading_input, processes};
 pub use spawn::spawn;
+pub use watcher::Watcher;
 
 /// Gives a system call's result, or the error that it left.
 fn checked(result: libc::c_long) -> Result<libc::c_long, Errno> {
@@ -51,6 +53,16 @@ pub(super) fn adopt_orphans() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(
         rustix::process::getpid(),
     ))?)
+}
+
+/// Starts a detached copy of ourselves that we do not adopt, so that it is no part of a job. The
+/// caller must have no other descendant meanwhile.
+pub fn start_unadopted(argument: &str) -> io::Result<super::Stream> {
+    let adopter = rustix::process::child_subreaper()?;
+    rustix::process::set_child_subreaper(None)?;
+    let started = super::start_detached(&own_executable()?, argument, false);
+    rustix::process::set_child_subreaper(adopter)?;
+    started
 }
 
 /// Closes all but the standard three descriptors.

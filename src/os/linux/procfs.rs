@@ -1,7 +1,9 @@
 //! What `/proc` tells about other processes. One that ends meanwhile is simply absent.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 
 use crate::os::{Process, ProcessId};
 
@@ -57,4 +59,22 @@ pub fn is_reading_input(id: ProcessId) -> bool {
             || path.as_os_str() == "/dev/tty"
             || identity(&target).is_some_and(|file| Some(file) == identity("/proc/self/fd/0"))
     })
+}
+
+/// Lists the paths that a job's process has open, and those that any process has open for writing.
+pub fn files_in_use() -> HashSet<PathBuf> {
+    let mut paths = HashSet::new();
+    for Process { id, .. } in processes() {
+        let is_in_job = has_variable(id, crate::os::JOB_VARIABLE, |_| true);
+        let open = fs::read_dir(format!("/proc/{id}/fd"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        // The mode of such a link says how the file was opened.
+        let is_written =
+            |it: &fs::DirEntry| it.metadata().is_ok_and(|link| link.mode() & 0o200 != 0);
+        let used = open.filter(|it| is_in_job || is_written(it));
+        paths.extend(used.filter_map(|it| it.path().read_link().ok()));
+    }
+    paths
 }

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod files;
+mod folder;
 mod poll;
 #[cfg(feature = "ask")]
 mod privacy;
@@ -17,6 +18,7 @@ mod strings;
 pub(super) use daemon::disinherit;
 pub use daemon::{detach, start_detached};
 pub use files::*;
+pub use folder::*;
 pub use poll::{Descriptor, Pollable, Ready};
 #[cfg(feature = "ask")]
 pub use privacy::{discard_typed, entries, erase_variables, forbid_inspection, open_below};

@@ -4,6 +4,7 @@ mod children;
 mod confine;
 mod daemon;
 mod files;
+mod folder;
 mod keyboard;
 mod overlapped;
 mod poll;
@@ -31,6 +32,7 @@ pub use children::{
 pub use confine::*;
 pub use daemon::{detach, own_executable, start_detached};
 pub use files::*;
+pub use folder::*;
 pub use keyboard::*;
 pub use poll::{Descriptor, Pollable, Ready, wait_for_any};
 #[cfg(feature = "ask")]

@@ -164,11 +164,11 @@ impl<'a> Survey<'a> {
         self.found
     }
 
-    /// Surveys only what bears on one path.
-    pub fn around(mut self, path: &Path) -> ProtectedFiles {
+    /// Surveys only what bears on these paths.
+    pub fn around(mut self, paths: &[&Path]) -> ProtectedFiles {
         let workspace = &self.layout.workspace;
         workspace.ancestors().any(|above| self.work_tree(above));
-        self.add_ancestors(path);
+        paths.iter().for_each(|path| self.add_ancestors(path));
         self.found
     }
 

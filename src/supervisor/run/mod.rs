@@ -1,6 +1,7 @@
 //! One job from start to end: the loop that waits for anything to happen, and answers callers.
 
 mod guarding;
+mod holding;
 mod steps;
 mod stopping;
 
@@ -35,6 +36,8 @@ pub struct Run<'a> {
     unattended_since: Option<Instant>,
     stop: Option<Stop>,
     is_stopped: bool,
+    /// Callers know that the command has ended, though its processes have not.
+    has_reported_end: bool,
     observers: Vec<Box<dyn Observer>>,
     next_count: Option<Instant>,
 }
@@ -49,6 +52,7 @@ enum Source {
     Termination,
     Connection,
     Caller(usize),
+    Observer,
 }
 
 impl<'a> Run<'a> {
@@ -72,6 +76,7 @@ impl<'a> Run<'a> {
             unattended_since: None,
             stop: None,
             is_stopped: false,
+            has_reported_end: false,
             observers,
             next_count: None,
         }
@@ -86,12 +91,16 @@ impl<'a> Run<'a> {
             observer.on_start(self.plan, &mut self.status);
         }
         // The command loads while its files are made.
-        let first = (!self.plan.is_graph).then(|| self.supervisor.start_step(self.plan, 0));
+        let (is_lone, is_held) = (!self.plan.is_graph, self.is_held());
+        let mut first = (is_lone && !is_held).then(|| self.supervisor.start_step(self.plan, 0));
         if let Err(error) = self.journal.open(&self.status) {
             self.status.note(Notice::NotStored {
                 directory: self.plan.store.root().to_owned(),
                 error: error.to_string(),
             });
+        }
+        if is_held && self.hold_start() && is_lone {
+            first = Some(self.supervisor.start_step(self.plan, 0));
         }
         if let Some(first) = first {
             self.take_on(0, first);
@@ -104,8 +113,16 @@ impl<'a> Run<'a> {
             if !self.status.whole.state.is_live() && (!self.has_children || self.is_stopped) {
                 return self.close();
             }
+            if !self.status.whole.state.is_live() && !self.has_reported_end {
+                self.announce(JobEvent::LeftRunning);
+                self.hold_end();
+                self.has_reported_end = true;
+                self.journal.measure(&mut self.status);
+                self.journal.save(&self.status, self.is_backgrounded);
+                continue;
+            }
             self.report();
-            self.await_events();
+            self.await_events(self.next_look());
         }
     }
 
@@ -118,7 +135,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn await_events(&mut self) {
+    fn await_events(&mut self, deadline: Option<Instant>) {
         let mut events = Vec::new();
         for (active, step) in self.active.iter().enumerate() {
             for (stream, source) in step.process.streams() {
@@ -146,8 +163,14 @@ impl<'a> Run<'a> {
         let callers = self.callers.iter().enumerate();
         events.extend(callers.map(|(index, caller)| (Source::Caller(index), caller.awaited())));
 
+        let observers = self
+            .observers
+            .iter()
+            .filter_map(|observer| observer.awaited());
+        events.extend(observers.map(|source| (Source::Observer, (source, Ready::ToRead))));
+
         let (events, wanted): (Vec<Source>, Vec<_>) = events.into_iter().unzip();
-        let ready = os::wait_for_any(&wanted, self.next_look());
+        let ready = os::wait_for_any(&wanted, deadline);
         for (event, _) in events
             .into_iter()
             .zip(ready)
@@ -180,6 +203,7 @@ impl<'a> Run<'a> {
                     .extend(channel.map(|channel| Caller::new(channel, false)));
             }
             Source::Caller(index) => self.callers[index].exchange(),
+            Source::Observer => {}
         }
     }
 
@@ -210,6 +234,7 @@ impl<'a> Run<'a> {
                     Order::Return => self.journal.restore(&self.status),
                     Order::Leave if !self.is_backgrounded => {
                         self.is_backgrounded = true;
+                        self.announce(JobEvent::Backgrounded);
                         self.journal.save(&self.status, true);
                     }
                     _ => {}
@@ -292,10 +317,11 @@ impl<'a> Run<'a> {
         if self.has_children {
             self.list_leftovers();
         }
-        self.status.is_over = true;
         for observer in &mut self.observers {
             observer.on_end(self.plan, &mut self.status);
         }
+        self.hold_end();
+        self.status.is_over = true;
 
         let is_sweep_due = self.journal.is_sweep_due();
         let is_reusable = !(self.has_children

@@ -28,10 +28,6 @@ impl Run<'_> {
                 while self.start_ready_steps() {}
                 self.end_graph_if_settled();
             }
-            if !self.status.whole.state.is_live() && self.has_children && !self.is_stopped {
-                self.journal.measure(&mut self.status);
-                self.journal.save(&self.status, self.is_backgrounded);
-            }
         }
         let (journal, has_children) = (&mut self.journal, self.has_children);
         self.active.retain(|step| {

@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 pub use channel::{Channel, Closed};
-pub use plan::{Plan, PlannedStep, Precedence};
+pub use plan::{Plan, PlannedStep, Precedence, Recording};
 
 use crate::store::Status;
 

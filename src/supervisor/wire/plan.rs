@@ -40,6 +40,7 @@ pub struct Plan {
     pub tied: bool,
     pub secrets: crate::store::mask::Secrets,
     pub anomalies: crate::config::AnomalyConfig,
+    pub recording: Recording,
     pub quota: Quota,
     pub max_lifetime: Duration,
     pub forgotten_after: Duration,
@@ -65,6 +66,21 @@ pub struct Precedence {
     pub barrier: usize,
     /// These steps have succeeded.
     pub after: Vec<usize>,
+}
+
+/// Whether history records a job.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recording {
+    Off,
+    /// The job only reads.
+    Needless,
+    Hindered(crate::store::Obstacle),
+    /// The job's text plainly names these paths for removal.
+    On {
+        scope: Box<crate::history::Scope>,
+        named: Vec<PathBuf>,
+    },
 }
 
 impl Plan {

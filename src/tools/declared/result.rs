@@ -52,6 +52,7 @@ pub(super) fn of_job(job: &Job<'_>, limit_bytes: u64) -> Result<Reply, Error> {
             "exit_code": whole.exit_code,
             "signal": whole.signal,
             "duration_ms": whole.duration_ms,
+        "changes": job.status().changes,
         })),
         ..Reply::default()
     };

@@ -171,7 +171,7 @@ impl Tool for CtxShell {
             (None, None) => call
                 .engine
                 .session()
-                .of_tool::<ShellState>()
+                .remembered::<ShellState>()
                 .run(call, arguments),
             (Some("status"), Some(id)) => attend(call, &id, false),
             (Some("cancel"), Some(id)) => attend(call, &id, true),

@@ -41,7 +41,7 @@ impl Run {
             return call.failure(error);
         }
         let mut kind = RefusalKind::of(call.engine, invocation, &error);
-        let refused = call.engine.session().of_tool::<Refused>();
+        let refused = call.engine.session().remembered::<Refused>();
         let mut refused = refused.0.lock().unwrap_or_else(PoisonError::into_inner);
         if kind.is_some() && refused.contains(&invocation.identity()) {
             kind = Some(RefusalKind::RetryGuard);
