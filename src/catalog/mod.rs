@@ -3,6 +3,7 @@
 //! The judge, the sandbox, the environment and views all read the same row. To teach oarlock a
 //! program, add its row to a file in `programs/`; `row.rs` says what each field means.
 
+mod destroys;
 mod git_keys;
 mod launch;
 mod options;
@@ -13,13 +14,15 @@ mod subcommands;
 #[cfg(test)]
 mod tests;
 
+pub use destroys::loss;
 pub use git_keys::GitKey;
 pub use launch::{Inner, Launch, all_inner, fd_commands, find_commands, listed_inner};
 pub use options::{CommandWord, Options};
 pub use remade::{has_remade_name, is_marker, is_remade, looks_like_output};
 pub(crate) use row::places;
 pub use row::{
-    Footprint, Hazard, Interpreter, Names, Output, Program, Reader, Reads, Role, Writer, Writes,
+    Footprint, Hazard, Interpreter, Loss, Names, Output, Program, Reader, Reads, Role, Writer,
+    Writes,
 };
 pub use subcommands::{subcommand_positions, subcommand_readings};
 

@@ -39,6 +39,8 @@ pub struct Program {
     pub hazard: Option<Hazard>,
     /// These subcommands publish a package.
     pub publishes: Names,
+    /// In these uses the program may do what undo cannot take back.
+    pub destroys: &'static [Destroys],
     /// These are the uses in which the program changes nothing.
     pub readers: &'static [Reader],
     pub writer: Option<&'static Writer>,
@@ -69,6 +71,7 @@ pub const PLAIN: Program = Program {
     runs: &[],
     hazard: None,
     publishes: &[],
+    destroys: &[],
     readers: &[],
     writer: None,
     interpreter: None,
@@ -128,6 +131,84 @@ pub enum Hazard {
     ChangesUser,
     FormatsDisk,
     ShutsDown,
+}
+
+/// A use of a program that may do what undo cannot take back.
+#[derive(Clone, Copy)]
+pub struct Destroys {
+    /// These are the words of the subcommand, with `|` between the spellings of each. A `*` in a
+    /// spelling stands for any text, and `**` for any words.
+    pub under: &'static str,
+    /// The call must have one of these options or words, if any are listed.
+    pub with: &'static str,
+    /// Any of these options or words makes the call harmless.
+    pub unless: &'static str,
+    pub sign: Sign,
+}
+
+/// A sign is what shows the loss.
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Words(Loss),
+    /// An argument or the input holds a statement that wipes a database.
+    Statement(Language),
+    /// A later word names a tool, whose own row decides, as in `python -m alembic`.
+    NamedTool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Loss {
+    Database,
+    Infrastructure,
+    /// Files are lost only if they are too large to keep.
+    Files,
+    /// Modes and owners are lost only outside the writable paths.
+    Permissions,
+}
+
+#[derive(Clone, Copy)]
+pub enum Language {
+    Sql,
+    Mongo,
+    Redis,
+}
+
+impl Destroys {
+    const fn new(under: &'static str, sign: Sign) -> Self {
+        Self {
+            under,
+            with: "",
+            unless: "",
+            sign,
+        }
+    }
+
+    pub const fn with(self, with: &'static str) -> Self {
+        Self { with, ..self }
+    }
+
+    pub const fn unless(self, unless: &'static str) -> Self {
+        Self { unless, ..self }
+    }
+}
+
+pub const FILES: Destroys = Destroys::new("", Sign::Words(Loss::Files));
+pub const PERMISSIONS: Destroys = Destroys::new("", Sign::Words(Loss::Permissions));
+
+pub const fn database(under: &'static str) -> Destroys {
+    Destroys::new(under, Sign::Words(Loss::Database))
+}
+
+pub const fn resource(under: &'static str) -> Destroys {
+    Destroys::new(under, Sign::Words(Loss::Infrastructure))
+}
+
+pub const fn statements(under: &'static str, language: Language) -> Destroys {
+    Destroys::new(under, Sign::Statement(language))
+}
+
+pub const fn by_tool(under: &'static str) -> Destroys {
+    Destroys::new(under, Sign::NamedTool)
 }
 
 /// One way in which a program runs a command on this machine.

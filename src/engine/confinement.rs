@@ -57,7 +57,7 @@ impl Engine {
         self.config.sandbox.mode != Mode::Off
     }
 
-    fn layout(&self) -> &Arc<Layout> {
+    pub(super) fn layout(&self) -> &Arc<Layout> {
         let Layouts { resolved, prepared } = &*self.layouts;
         (prepared.get()).unwrap_or_else(|| resolved.get_or_init(|| self.resolve_layout(&[])))
     }

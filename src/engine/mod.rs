@@ -12,6 +12,7 @@ mod login;
 mod pattern;
 mod plan;
 mod pool;
+mod probe;
 mod request;
 mod screening;
 mod secrets;

@@ -1,7 +1,7 @@
 //! An engine's connections: to idle supervisors, and to jobs that run in the background.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
@@ -26,6 +26,15 @@ static IS_OWN_SUPERVISOR: AtomicBool = AtomicBool::new(false);
 /// Records that this program becomes a supervisor when it is started as one.
 pub fn use_own_executable() {
     IS_OWN_SUPERVISOR.store(true, Ordering::Relaxed);
+}
+
+/// Finds the program that acts as a supervisor when it is started as one.
+pub fn own_program(environment: &Environment) -> Result<PathBuf, Cause> {
+    match IS_OWN_SUPERVISOR.load(Ordering::Relaxed) {
+        true => os::own_executable().map_err(Cause::Supervisor),
+        false => find_program("oarlock", environment.search_path(), Path::new("/"))
+            .ok_or(Cause::NoSupervisor),
+    }
 }
 
 #[derive(Default)]
@@ -180,12 +189,7 @@ fn start(
     if let Some(forked) = forked {
         return Channel::new(forked).map_err(Cause::Supervisor);
     }
-    let program = if IS_OWN_SUPERVISOR.load(Ordering::Relaxed) {
-        os::own_executable().map_err(Cause::Supervisor)?
-    } else {
-        find_program("oarlock", environment.search_path(), Path::new("/"))
-            .ok_or(Cause::NoSupervisor)?
-    };
+    let program = own_program(environment)?;
     os::start_detached(&program, SUPERVISE, passes_input)
         .and_then(Channel::new)
         .map_err(|error| match error.kind() {

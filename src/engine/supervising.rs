@@ -12,7 +12,7 @@ pub fn supervise_if_asked() -> Option<i32> {
         return Some(status);
     }
     super::pool::use_own_executable();
-    supervisor::supervise_if_asked(observers)
+    super::probe::probe_if_asked().or_else(|| supervisor::supervise_if_asked(observers))
 }
 
 /// Forks a supervisor for one job, which saves loading the program twice. Call it before anything else.

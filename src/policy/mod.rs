@@ -5,6 +5,7 @@ mod decision;
 mod declared;
 pub mod gates;
 mod grants;
+mod history;
 mod judge;
 mod opener;
 pub mod paths;
@@ -19,6 +20,7 @@ pub use argument::Argument;
 pub use decision::{Decision, Finding, Source};
 pub use declared::Declared;
 pub use grants::{Change, LazyLayout, Remembered, Sandbox};
+pub use history::{Discard, History, Uncommitted};
 pub use judge::built_in_rules;
 pub use permit::{Permit, Script};
 pub use rules::Rules;
@@ -55,6 +57,7 @@ pub struct Proposal<'a> {
     /// The call asks for these grants, with paths as written.
     pub grants: &'a [crate::sandbox::Grant],
     pub remembered: &'a [Remembered],
+    pub history: &'a dyn History,
 }
 
 /// This gives the variables that oarlock itself was started with.

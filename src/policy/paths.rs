@@ -1,4 +1,4 @@
-//! Where a path really leads. This is all that judging reads from the file system.
+//! Where a path really leads.
 
 use std::path::{Path, PathBuf};
 

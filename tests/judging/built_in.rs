@@ -148,7 +148,7 @@ fn discarding_work_asks() {
         ask:
             git reset --hard
             git reset HEAD~1 --hard
-            git -C sub reset -q --hard origin/main
+            git -C . reset -q --hard origin/main
             git clean -f
             git clean -xdf
             git clean -d --force

@@ -6,6 +6,14 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["docker"],
+        destroys: &[
+            resource("volume rm|remove|prune"),
+            resource("compose down").with("-v --volumes"),
+            resource("system prune").with("--volumes"),
+            by_tool("exec|run"),
+            by_tool("compose|container exec|run"),
+            resource("stack rm|remove|down"),
+        ],
         role: Role::Subcommands,
         valued: &["-H", "-c", "-l", "--host", "--context", "--config", "--log-level"],
         inner_valued: &["-f", "-p", "--file", "--project-name", "--project-directory", "--profile",
@@ -21,6 +29,15 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["podman"],
+        destroys: &[
+            resource("volume rm|remove|prune"),
+            resource("compose down").with("-v --volumes"),
+            resource("system prune").with("--volumes"),
+            by_tool("exec|run"),
+            by_tool("compose|container exec|run"),
+            resource("system reset"),
+            resource("machine rm|reset"),
+        ],
         role: Role::Subcommands,
         valued: &["-H", "-c", "-l", "--host", "--context", "--config", "--log-level"],
         inner_valued: &["-f", "-p", "--file", "--project-name", "--project-directory", "--profile",
@@ -35,6 +52,13 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["kubectl"],
+        destroys: &[
+            resource("delete ns|namespace|namespaces|pv|pvc|persistentvolume*|crd|crds|\
+                customresourcedefinition*|sts|statefulset*|deploy|deployment*|node|nodes|secret|\
+                secrets|all"),
+            resource("delete").with("--all -A --all-namespaces -f --filename -k --kustomize"),
+            by_tool("exec"),
+        ],
         role: Role::Subcommands,
         valued: &["-n", "-s", "--namespace", "--context", "--kubeconfig", "--cluster", "--user",
             "--server", "--kube-context"],
@@ -49,6 +73,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["helm"],
+        destroys: &[resource("uninstall|delete|del|un")],
         role: Role::Subcommands,
         valued: &["-n", "-s", "--namespace", "--context", "--kubeconfig", "--cluster", "--user",
             "--server", "--kube-context"],
@@ -59,9 +84,20 @@ pub const ROWS: &[Program] = &[
         data_subcommands: &["get", "describe", "explain", "list", "template", "status"],
         ..PLAIN
     },
-    Program { names: &["minikube"], set_up: &["docker-env"], ..PLAIN },
+    Program {
+        names: &["minikube"],
+        destroys: &[resource("delete")],
+        set_up: &["docker-env"],
+        ..PLAIN
+    },
     Program {
         names: &["terraform"],
+        destroys: &[
+            resource("destroy").unless("-help"),
+            resource("apply").with("-destroy --destroy"),
+            resource("workspace delete"),
+            resource("state rm").unless("-dry-run"),
+        ],
         role: Role::Subcommands,
         groups: &["state", "workspace"],
         data_subcommands: &["show", "output", "state"],
@@ -73,6 +109,12 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["tofu"],
+        destroys: &[
+            resource("destroy").unless("-help"),
+            resource("apply").with("-destroy --destroy"),
+            resource("workspace delete"),
+            resource("state rm").unless("-dry-run"),
+        ],
         role: Role::Subcommands,
         groups: &["state", "workspace"],
         data_subcommands: &["show", "output", "state"],
@@ -80,6 +122,13 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["aws"],
+        destroys: &[
+            resource("s3 rb"),
+            resource("s3 rm").with("--recursive"),
+            resource("s3 sync").with("--delete"),
+            resource("* delete-*|terminate-*|purge-*|schedule-key-deletion")
+                .unless("help delete-message* delete-item delete-object *-tags *-tagging"),
+        ],
         valued: &["--profile", "--region", "--output", "--endpoint-url", "--query"],
         has_unlisted_values: true,
         levels: 2,
@@ -89,6 +138,10 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["gcloud"],
+        destroys: &[
+            resource("** delete").unless("config help"),
+            resource("storage rm").with("-r -R --recursive"),
+        ],
         valued: &["--project", "--account", "--configuration", "--subscription", "--format",
             "--region"],
         has_unlisted_values: true,
@@ -99,12 +152,123 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["az"],
+        destroys: &[resource("** delete|delete-batch|purge").unless("-h config cache")],
         valued: &["--project", "--account", "--configuration", "--subscription", "--format",
             "--region"],
         has_unlisted_values: true,
         levels: 4,
         data_subcommands: &["list", "ls", "show", "describe"],
         footprint: &Footprint { secret_files: &["~/.azure"], ..Footprint::NONE },
+        ..PLAIN
+    },
+    Program {
+        names: &["nerdctl"],
+        destroys: &[
+            resource("volume rm|remove|prune"),
+            resource("compose down").with("-v --volumes"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["oc"],
+        destroys: &[
+            resource("delete project|projects|ns|namespace|pv|pvc|all"),
+            resource("delete").with("--all"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["terragrunt"],
+        destroys: &[resource("** destroy|destroy-all"), resource("** apply").with("-destroy")],
+        ..PLAIN
+    },
+    Program {
+        names: &["pulumi"],
+        destroys: &[resource("destroy|down|dn"), resource("stack rm")],
+        ..PLAIN
+    },
+    Program {
+        names: &["cdk", "aws-cdk", "cdktf", "vagrant", "helmfile"],
+        destroys: &[resource("destroy")],
+        ..PLAIN
+    },
+    Program { names: &["serverless", "sls", "sst"], destroys: &[resource("remove")], ..PLAIN },
+    Program {
+        names: &["sam", "eksctl", "kind", "kops", "amplify"],
+        destroys: &[resource("delete")],
+        ..PLAIN
+    },
+    Program {
+        names: &["k3d", "doctl", "hcloud", "linode-cli", "scw", "openstack", "neonctl", "pscale"],
+        destroys: &[resource("** delete")],
+        ..PLAIN
+    },
+    Program { names: &["azd"], destroys: &[resource("down")], ..PLAIN },
+    Program {
+        names: &["gsutil"],
+        destroys: &[
+            resource("rb"),
+            resource("rm").with("-r -R"),
+            resource("rsync").with("-d").unless("-n"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["s3cmd", "mc"],
+        destroys: &[resource("rb"), resource("rm|del").with("-r --recursive")],
+        ..PLAIN
+    },
+    Program { names: &["rclone"], destroys: &[resource("purge|delete").unless("-n")], ..PLAIN },
+    Program {
+        names: &["fly", "flyctl"],
+        destroys: &[
+            resource("destroy"),
+            resource("apps|app|volumes|volume|vol|machine|machines|postgres|pg|redis|storage \
+                destroy|delete|rm|remove"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["heroku"],
+        destroys: &[
+            resource("destroy|apps:destroy|apps:delete|addons:destroy"),
+            resource("apps|addons destroy"),
+            database("pg:reset"),
+            statements("pg:psql", Language::Sql),
+            by_tool("run"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["vercel"],
+        destroys: &[resource("remove|rm"), resource("project|projects remove|rm")],
+        ..PLAIN
+    },
+    Program { names: &["netlify"], destroys: &[resource("sites:delete")], ..PLAIN },
+    Program {
+        names: &["railway"],
+        destroys: &[resource("delete|down"), resource("volume|environment delete"), by_tool("run")],
+        ..PLAIN
+    },
+    Program {
+        names: &["wrangler"],
+        destroys: &[
+            resource("delete"),
+            resource("d1|queues delete"),
+            resource("r2|kv|pages bucket|namespace|project delete"),
+            statements("d1 execute", Language::Sql).with("--remote"),
+        ],
+        ..PLAIN
+    },
+    Program {
+        names: &["firebase"],
+        destroys: &[database("firestore:delete|database:remove|firestore:databases:delete")],
+        ..PLAIN
+    },
+    Program { names: &["zfs", "zpool"], destroys: &[resource("destroy").unless("-n")], ..PLAIN },
+    Program {
+        names: &["lvremove", "vgremove"],
+        destroys: &[resource("").unless("-t --test")],
         ..PLAIN
     },
 ];

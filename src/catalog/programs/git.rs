@@ -63,6 +63,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["gh"],
+        destroys: &[resource("repo|release|gist|codespace|project delete")],
         role: Role::Subcommands,
         valued: &["-R", "--repo"],
         has_unlisted_values: true,
@@ -77,6 +78,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["glab"],
+        destroys: &[resource("repo|project|release delete")],
         role: Role::Subcommands,
         valued: &["-R", "--repo"],
         has_unlisted_values: true,

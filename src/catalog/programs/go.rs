@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["go"],
+        destroys: &[by_tool("run|tool")],
         role: Role::Subcommands,
         valued: &["-C"],
         groups: &["mod", "work", "tool"],

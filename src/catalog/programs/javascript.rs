@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["node"],
+        destroys: &[by_tool("")],
         role: Role::Interpreter,
         valued: &["-c", "-m", "-e", "-E", "-p", "-r", "--eval"],
         interpreter: Some(&Interpreter { code_options: &["-e", "-p", "-i", "--eval", "--print",
@@ -23,6 +24,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["npm"],
+        destroys: &[by_tool("run|run-script")],
         role: Role::Subcommands,
         valued: &["-C", "-w", "--prefix", "--workspace", "--registry", "--loglevel", "--userconfig",
             "--cache", "--access", "--tag", "--otp", "-c", "--call"],
@@ -59,6 +61,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["pnpm"],
+        destroys: &[by_tool("").unless("add remove install")],
         role: Role::Subcommands,
         valued: &["-C", "-F", "--dir", "--filter", "--registry"],
         inner_valued: &["--location"],
@@ -92,6 +95,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["yarn"],
+        destroys: &[by_tool("").unless("add remove install")],
         role: Role::Subcommands,
         valued: &["--cwd", "--registry"],
         inner_valued: &["--location"],
@@ -118,6 +122,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["bun"],
+        destroys: &[by_tool("").unless("add remove install")],
         role: Role::Subcommands,
         valued: &["--cwd", "--registry"],
         inner_valued: &["--location"],
@@ -137,6 +142,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["deno"],
+        destroys: &[by_tool("run|task")],
         role: Role::Subcommands,
         publishes: &["publish"],
         footprint: &Footprint { variable_prefixes: &["DENO_"], ..Footprint::NONE },

@@ -15,6 +15,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["mvn", "mvnw"],
+        destroys: &[database("** flyway:clean|liquibase:dropAll")],
         role: Role::Subcommands,
         valued: &["-f", "-s", "-P", "-pl"],
         publishes: &["deploy"],
@@ -29,6 +30,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["gradle", "gradlew"],
+        destroys: &[database("** flywayClean|*:flywayClean|dropAll|liquibaseDropAll").unless("-m")],
         role: Role::Subcommands,
         valued: &["-p", "-b"],
         publishes: &["publish"],

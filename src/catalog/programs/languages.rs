@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["ruby"],
+        destroys: &[by_tool("")],
         role: Role::Interpreter,
         valued: &["-c", "-m", "-e", "-E", "-p", "-r", "--eval"],
         interpreter: Some(&Interpreter { code_options: &["-e"], valued: &["-e", "-r", "-I", "-C",
@@ -57,6 +58,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["php"],
+        destroys: &[by_tool("")],
         role: Role::Interpreter,
         valued: &["-c", "-m", "-e", "-E", "-p", "-r", "--eval"],
         interpreter: Some(&Interpreter { code_options: &["-r", "-R", "-B", "-E", "-a", "--run"],
@@ -106,6 +108,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["dotnet"],
+        destroys: &[database("ef database drop"), database("ef database update 0")],
         footprint: &Footprint { variable_prefixes: &["DOTNET_"], ..Footprint::NONE },
         ..PLAIN
     },

@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["ssh"],
+        destroys: &[by_tool("")],
         runs: &[
             Runs { valued: &["-i", "-p", "-P", "-F", "-J", "-l"], settings: &["ProxyCommand",
                 "LocalCommand", "KnownHostsCommand"], ..Runs::NOTHING },
@@ -79,6 +80,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["psql"],
+        destroys: &[statements("", Language::Sql)],
         output: Output::Data,
         footprint: &Footprint { secret_files: &["~/.pgpass"], ..Footprint::NONE },
         ..PLAIN

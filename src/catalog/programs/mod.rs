@@ -1,6 +1,7 @@
 //! The rows, in a file for each ecosystem. A name may stand in only one row.
 
 mod cloud;
+mod databases;
 mod git;
 mod go;
 mod javascript;
@@ -33,4 +34,5 @@ pub static TABLES: &[&[Program]] = &[
     packages::ROWS,
     logins::ROWS,
     launchers::ROWS,
+    databases::ROWS,
 ];

@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["python", "python2", "python3"],
+        destroys: &[by_tool("")],
         role: Role::Interpreter,
         valued: &["-c", "-m", "-e", "-E", "-p", "-r", "--eval"],
         interpreter: Some(&Interpreter { code_options: &["-c", "-i"], valued: &["-c", "-W", "-X",

@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["cargo"],
+        destroys: &[database("sqlx database|db drop|reset")],
         role: Role::Subcommands,
         valued: &["-C", "-Z", "--config", "--color", "--manifest-path"],
         inner_valued: &["-p", "--package"],

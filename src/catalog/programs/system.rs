@@ -6,6 +6,7 @@ use crate::catalog::row::*;
 pub const ROWS: &[Program] = &[
     Program {
         names: &["find"],
+        destroys: &[FILES],
         role: Role::Find,
         readers: &[
             Reader { unsafe_options: &["-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint",
@@ -166,6 +167,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["rm"],
+        destroys: &[FILES],
         role: Role::Remove,
         writer: Some(&Writer { writes: Writes::Removed, valued: &[] }),
         output: Output::Nothing,
@@ -178,7 +180,7 @@ pub const ROWS: &[Program] = &[
         writer: Some(&Writer { writes: Writes::Operands, valued: &[] }),
         ..PLAIN
     },
-    Program { names: &["shred"], role: Role::Overwrite, ..PLAIN },
+    Program { names: &["shred"], destroys: &[FILES], role: Role::Overwrite, ..PLAIN },
     Program {
         names: &["cp"],
         role: Role::Overwrite,
@@ -299,6 +301,7 @@ pub const ROWS: &[Program] = &[
     },
     Program {
         names: &["unlink"],
+        destroys: &[FILES],
         writer: Some(&Writer { writes: Writes::Removed, valued: &[] }),
         ..PLAIN
     },
@@ -307,11 +310,12 @@ pub const ROWS: &[Program] = &[
             "colordiff", "ag", "ack", "locate", "eza", "exa", "file", "jq", "yq", "xq", "xmllint",
             "xxd", "hexdump", "strings", "base64", "zcat", "bzcat", "xzcat", "zgrep", "iconv",
             "md5sum", "sha1sum", "sha256sum", "whereis", "printenv", "ps", "lsof", "ss", "netstat",
-            "free", "hostname", "info", "yes", "dig", "sqlite3", "mysql", "duckdb", "redis-cli",
-            "mongosh", "cloc", "tokei", "zipinfo", "lsblk", "lscpu", "getent", "pdftotext"],
+            "free", "hostname", "info", "yes", "dig", "sqlite3", "duckdb", "cloc", "tokei",
+            "zipinfo", "lsblk", "lscpu", "getent", "pdftotext"],
         output: Output::Data,
         ..PLAIN
     },
-    Program { names: &["chmod"], output: Output::Nothing, ..PLAIN },
+    Program { names: &["chmod"], destroys: &[PERMISSIONS], output: Output::Nothing, ..PLAIN },
+    Program { names: &["chown", "chgrp"], destroys: &[PERMISSIONS], ..PLAIN },
     Program { names: &["unzip"], data_arguments: &["-t", "-l", "-p"], ..PLAIN },
 ];

@@ -11,6 +11,7 @@ pub use error::PlanError;
 use order::Node;
 
 use crate::approval::{Approved, Judged, JudgedStep};
+use crate::engine::probe::StepHistory;
 use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
 use crate::os::find_program;
 use crate::os::{self, RealPath};
@@ -249,6 +250,7 @@ impl Planner<'_> {
             sandbox: self.engine.sandbox(),
             grants: &[&request.grants[..], &step.grants].concat(),
             remembered: &self.remembered,
+            history: &StepHistory::new(self.engine),
         });
         let verdict = match request.is_opener {
             true => verdict.for_opener(self.engine.environment(), self.engine.sandbox()),

@@ -59,6 +59,8 @@ impl Hook {
             // Nothing will confine the command, and what no rule decides is the host's to decide.
             config.sandbox.mode = Mode::Off;
             config.judging.default_action = Some(Decision::Allow);
+            // The host runs the command itself, so it cannot be undone.
+            config.history.enabled = false;
         }
         let program = std::env::current_exe().ok();
         let program = program.as_deref().and_then(Path::to_str);

@@ -38,6 +38,7 @@ macro_rules! rules {
 rules! {
     // These commands are never meant, and no rule overrides their denial.
     DELETE_ROOT: Deny "delete-root" "deletes / or the home directory recursively",
+    PERMISSIONS_ROOT: Deny "permissions-root" "changes modes or owners throughout / or the home directory",
     FORMAT_DISK: Deny "format-disk" "formats or wipes a disk, as mkfs does",
     WRITE_DEVICE: Deny "write-device" "writes onto a device, with dd, cp, tee, shred or a redirect",
     FORK_BOMB: Deny "fork-bomb" "is a function that forks itself without end",
@@ -55,6 +56,10 @@ rules! {
     PUBLISH: Ask "publish" "publishes a package",
     DISCARD_CHANGES: Ask "discard-changes" "discards uncommitted work, as git reset --hard, git clean -f and git restore . do",
     DELETE_WORKSPACE: Ask "delete-workspace" "deletes the workspace, a .git directory or a system directory",
+    DELETE_LARGE: Ask "delete-large" "deletes a file that is too large for undo to keep",
+    WIPE_DATABASE: Ask "wipe-database" "wipes a database, which undo cannot bring back",
+    DESTROY_RESOURCE: Ask "destroy-resource" "destroys infrastructure, storage, volumes or a hosted repository, which undo cannot bring back",
+    PERMISSIONS_OUTSIDE: Ask "permissions-outside" "changes modes or owners outside the writable paths, where undo does not reach",
     DELETE_UNSET: Ask "delete-unset" "has an unset variable, so it would delete /, the home directory or the workspace",
 
     // No rule can be checked against these commands.
@@ -76,7 +81,7 @@ rules! {
     WRITE_INSIDE: Allow "write-inside" "writes in the workspace or a temporary directory",
     READ_ONLY: Allow "read-only" "only reads, which needs no sandbox",
     REMEMBERED_GRANT: Allow "remembered-grant" "is remembered for this command",
-    OWN_JOBS: Allow "own-jobs" "looks at or stops oarlock's own jobs",
+    OWN_JOBS: Allow "own-jobs" "looks at, stops or undoes oarlock's own jobs",
 }
 
 pub fn asks_for_grant(source: &Source) -> bool {

@@ -4,7 +4,7 @@ use super::Judge;
 use super::built_in::{self, BuiltIn};
 use super::call::KnownCall;
 use super::options::Options;
-use super::value::{MOST_WORDS, Value};
+use super::value::Value;
 use crate::catalog::{Hazard, Names, Role};
 use crate::policy::paths;
 
@@ -12,7 +12,7 @@ use crate::policy::paths;
 #[rustfmt::skip]
 const OWN_READ_ONLY: Names = &[
     "ps", "logs", "kill", "expand", "check", "policy", "audit", "stats", "doctor", "compress",
-    "completions", "help",
+    "completions", "help", "changes",
 ];
 
 pub fn find(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
@@ -20,7 +20,7 @@ pub fn find(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn
     if matches!(named.arguments, [only] if is_help(only)) {
         return None;
     }
-    match named.program.role {
+    let by_role = match named.program.role {
         Role::Remove => judge.removal(named.arguments),
         Role::Find => judge.removal_by_find(named.arguments),
         Role::Dd => dd(judge, named.arguments),
@@ -34,7 +34,8 @@ pub fn find(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn
             Hazard::FormatsDisk => &built_in::FORMAT_DISK,
             Hazard::ShutsDown => &built_in::SHUTDOWN,
         }),
-    }
+    };
+    by_role.or_else(|| judge.irreversible(named))
 }
 
 fn dd(judge: &Judge<'_>, arguments: &[Value]) -> Option<&'static BuiltIn> {
@@ -79,77 +80,36 @@ fn overwrite(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltI
 /// Returns the arguments, with each variable's likely words in its place.
 fn likely_words(arguments: &[Value]) -> Vec<Value> {
     let words = |value: &Value| match value.likely() {
-        Some(text) if value.splits() => text
-            .split_whitespace()
-            .take(MOST_WORDS)
-            .map(Value::known)
-            .collect(),
-        Some(text) => vec![Value::known(text)],
+        Some(_) => value.likely_words().into_iter().map(Value::known).collect(),
         None => vec![value.clone()],
     };
     arguments.iter().flat_map(words).collect()
 }
 
 fn git(judge: &Judge<'_>, named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
-    if !matches!(
-        named.subcommand(),
-        "push" | "reset" | "clean" | "restore" | "checkout" | "switch"
-    ) {
-        return None;
+    let arguments = || likely_words(named.after_subcommand());
+    match named.subcommand() {
+        "push" => is_forced_push(&arguments()).then_some(&built_in::FORCE_PUSH),
+        "reset" | "clean" | "restore" | "checkout" | "switch" => {
+            (judge.discards_work(named, &arguments())).then_some(&built_in::DISCARD_CHANGES)
+        }
+        _ => None,
     }
-    let arguments = likely_words(named.after_subcommand());
-    let options = |valued| Options::anywhere(&arguments, valued);
-    let names_everything = |options: &Options<'_>| {
-        let is_everything = |path: &str| {
-            [".", "*", "./*", ":", ":/", ":/*", ":/.", "..", "../.."]
-                .contains(&path.strip_suffix('/').unwrap_or(path))
-                || (path.contains('/')
-                    && judge
-                        .directories
-                        .resolve(path)
-                        .known
-                        .iter()
-                        .any(|real| real == judge.proposal.workspace))
-        };
-        options
-            .operands
-            .iter()
-            .filter_map(|operand| operand.likely())
-            .any(is_everything)
-    };
-    let discards = match named.subcommand() {
-        "push" => {
-            let options = options(&["-o", "--push-option", "--repo"]);
-            let is_forced = options.has(&[
-                "-f",
-                "-d",
-                "--force",
-                "--force-with-lease",
-                "--mirror",
-                "--delete",
-                "--prune",
-            ]) || options
-                .operands
-                .iter()
-                .any(|refspec| refspec.start().starts_with(['+', ':']));
-            return (is_forced && !options.has(&["-n", "--dry-run"]))
-                .then_some(&built_in::FORCE_PUSH);
-        }
-        "reset" => options(&[]).has(&["--hard"]),
-        "clean" => Some(options(&["-e", "--exclude"])).is_some_and(|options| {
-            options.has(&["-f", "--force"]) && !options.has(&["-n", "--dry-run"])
-        }),
-        "restore" => {
-            let options = options(&["-s", "--source"]);
-            names_everything(&options)
-                && (options.has(&["-W", "--worktree"]) || !options.has(&["-S", "--staged"]))
-        }
-        "checkout" => Some(options(&["-b", "-B"]))
-            .is_some_and(|options| names_everything(&options) || options.has(&["-f", "--force"])),
-        "switch" => options(&["-c", "-C"]).has(&["-f", "--force", "--discard-changes"]),
-        _ => false,
-    };
-    discards.then_some(&built_in::DISCARD_CHANGES)
+}
+
+fn is_forced_push(arguments: &[Value]) -> bool {
+    let options = Options::anywhere(arguments, &["-o", "--push-option", "--repo"]);
+    let is_forced = options.has(&[
+        "-f",
+        "-d",
+        "--force",
+        "--force-with-lease",
+        "--mirror",
+        "--delete",
+        "--prune",
+    ]) || (options.operands.iter())
+        .any(|refspec| refspec.start().starts_with(['+', ':']));
+    is_forced && !options.has(&["-n", "--dry-run"])
 }
 
 fn subcommand(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
@@ -231,5 +191,15 @@ fn oarlock(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
         name.text()
             .is_none_or(|name| matches!(name, "allow" | "approve" | "init" | "hook"))
     });
-    (loosens || may_approve).then_some(&built_in::SELF_APPROVAL)
+    let undoes = named.subcommand() == "undo";
+    // A word that is known only at run time could be the option.
+    let may_be_option = |it: &Value| {
+        it.text().is_none() && (it.splits() || !it.start().starts_with(|first| first != '-'))
+    };
+    let forces =
+        undoes && (options.has(&["-f", "--force"]) || named.plain.iter().any(may_be_option));
+    match loosens || may_approve || forces {
+        true => Some(&built_in::SELF_APPROVAL),
+        false => undoes.then_some(&built_in::OWN_JOBS),
+    }
 }

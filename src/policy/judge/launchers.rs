@@ -16,6 +16,12 @@ impl Judge<'_> {
         let looks_through = self.policy.settings.allows_through_launchers;
         let outer = self.is_covered;
         self.is_covered |= !looks_through;
+        let was_elsewhere = self.may_run_elsewhere;
+        self.may_run_elsewhere |= named.program.hazard.is_some()
+            || !matches!(
+                named.program.role,
+                Role::Launcher(_) | Role::Env | Role::Shell | Role::Eval
+            );
         match named.program.role {
             Role::Launcher(_) => insight.is_transparent = self.launcher(named),
             Role::Env => insight.is_transparent = self.env(named),
@@ -27,6 +33,7 @@ impl Judge<'_> {
         }
         self.carried_commands(named);
         self.is_covered = outer;
+        self.may_run_elsewhere = was_elsewhere;
         insight.is_transparent &= looks_through;
         insight
     }

@@ -9,7 +9,7 @@
 //! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `variables`, `declarations` |
 //! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `words`, `expansions`, `substitutions`, `traversal`, `value` |
 //! | 5. Look inside | Finds the program's row in the catalog, and sends any command that it runs back to phase 2 or 5 | `call`, `options`, `launchers`, `carried`, `sed`, `scripts` |
-//! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `read_only`, `effects`, `listed`, `built_in` |
+//! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `discards`, `irreversible`, `large_files`, `read_only`, `effects`, `listed`, `built_in` |
 //! | 7. Rule | Weighs the built-in rule, the user's rules and the default action | `ruling` |
 //! | 8. Conclude | Checks arithmetic, turns what the calls need of the sandbox into grants, and applies the gates | `arithmetic`, `needs/` |
 //!
@@ -24,9 +24,12 @@ mod declarations;
 mod deletion;
 mod dialect;
 mod directories;
+mod discards;
 mod effects;
 mod expansions;
 mod hazards;
+mod irreversible;
+mod large_files;
 mod launchers;
 mod listed;
 mod needs;
@@ -45,6 +48,7 @@ mod walk;
 mod windows;
 mod words;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -98,6 +102,10 @@ struct Judge<'a> {
     is_tampered: bool,
     /// An enclosing command answers for what no rule decides here.
     is_covered: bool,
+    /// An enclosing program chooses the directory, as `git submodule foreach` does.
+    may_run_elsewhere: bool,
+    /// The look for large files may read this many more directory entries.
+    entries_left: Cell<usize>,
 }
 
 pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
@@ -127,6 +135,8 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         bytes_left: MAX_JUDGED_BYTES,
         is_tampered: false,
         is_covered: false,
+        may_run_elsewhere: false,
+        entries_left: Cell::new(large_files::MOST_ENTRIES),
     };
     let is_within_limits = judge.check_limits();
     let tree = if is_within_limits {

@@ -7,7 +7,7 @@ use super::value::Value;
 use super::walk::written;
 use super::{Judge, built_in};
 use crate::policy::{Change, Decision, Proposal, paths};
-use crate::syntax::{Operator, Redirect};
+use crate::syntax::{Command, Form, Operator, Redirect};
 
 /// `Stdin` is what a command finds on its standard input.
 #[derive(Clone)]
@@ -18,15 +18,28 @@ pub enum Stdin {
     /// The input is text that we do not see.
     Pipe {
         is_download: bool,
+        /// This guess is good enough to raise an alarm on.
+        likely: Option<Rc<str>>,
     },
 }
 
 impl Stdin {
     pub fn of(proposal: &Proposal<'_>) -> Self {
         match proposal.input {
-            _ if proposal.has_live_input => Self::Pipe { is_download: false },
+            _ if proposal.has_live_input => Self::Pipe {
+                is_download: false,
+                likely: None,
+            },
             Some(text) => Self::Text(text.into()),
             None => Self::Nothing,
+        }
+    }
+
+    pub fn likely(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Pipe { likely, .. } => likely.as_deref(),
+            Self::Nothing | Self::File => None,
         }
     }
 }
@@ -42,10 +55,11 @@ impl Judge<'_> {
                 Operator::Heredoc => self.parts(&redirect.target, text),
                 _ => self.word(&redirect.target, text),
             }
+            let mut target = self.value(&redirect.target, false);
             let unseen = Stdin::Pipe {
                 is_download: self.downloads > downloads,
+                likely: is_text.then(|| target.likely().unwrap_or(target.start()).into()),
             };
-            let mut target = self.value(&redirect.target, false);
             if !is_text
                 && (redirect.target.has_braces() || self.value(&redirect.target, true).has_glob)
             {
@@ -84,6 +98,24 @@ impl Judge<'_> {
             }
         }
         stdin
+    }
+
+    /// Returns what `echo`, `printf` or `cat` with a here-document likely prints.
+    pub(super) fn likely_output(&self, command: &Command) -> Option<Rc<str>> {
+        let Form::Simple { words, .. } = &command.form else {
+            return None;
+        };
+        let is_text =
+            |it: &&Redirect| matches!(it.operator, Operator::Heredoc | Operator::HereString);
+        let printed = match &*words.first()?.literal()? {
+            "echo" | "printf" => Vec::from_iter(&words[1..]),
+            "cat" => vec![&command.redirects.iter().rfind(is_text)?.target],
+            _ => return None,
+        };
+        let values = Vec::from_iter(printed.into_iter().map(|word| self.value(word, false)));
+        let texts = values.iter().map(|it| it.likely().unwrap_or(it.start()));
+        let texts = texts.skip_while(|it| matches!(*it, "-n" | "-e" | "%s" | "%s\\n"));
+        Some(Vec::from_iter(texts).join(" ").into())
     }
 
     fn read_target(&mut self, target: &Value, part: &str) {
@@ -151,7 +183,7 @@ impl Judge<'_> {
         }
     }
 
-    fn is_temporary(&self, path: &Path) -> bool {
+    pub(super) fn is_temporary(&self, path: &Path) -> bool {
         let own = self
             .proposal
             .variables

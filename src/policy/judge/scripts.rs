@@ -238,7 +238,7 @@ impl Judge<'_> {
                 self.stdin = outer;
                 insight.is_transparent = true;
             }
-            Stdin::Pipe { is_download } if reads_stdin => {
+            Stdin::Pipe { is_download, .. } if reads_stdin => {
                 insight.built_in = self.unseen_unless_download(is_download, part)
             }
             _ if !reads_stdin && file.is_some_and(is_stream) => {
@@ -271,7 +271,13 @@ impl Judge<'_> {
                     && self.has_download_in_words
             }
             Some(file) if file.text() != Some("-") => file.is_pipe && self.has_download_in_words,
-            _ => matches!(self.stdin, Stdin::Pipe { is_download: true }),
+            _ => matches!(
+                self.stdin,
+                Stdin::Pipe {
+                    is_download: true,
+                    ..
+                }
+            ),
         };
         runs_download.then_some(&built_in::RUN_DOWNLOAD)
     }

@@ -94,6 +94,14 @@ impl Value {
         self.text().or(self.guess.as_deref())
     }
 
+    /// Returns the words that the argument likely becomes, or else how it starts.
+    pub fn likely_words(&self) -> Vec<&str> {
+        match self.likely() {
+            Some(text) if self.splits() => text.split_whitespace().take(MOST_WORDS).collect(),
+            text => vec![text.unwrap_or(self.start())],
+        }
+    }
+
     /// Returns the text that the argument certainly starts with.
     pub fn start(&self) -> &str {
         match &self.argument {

@@ -83,6 +83,7 @@ impl Judge<'_> {
             self.piped_paths = self.guess_piped(command);
             self.stdin = Stdin::Pipe {
                 is_download: self.downloads > downloads,
+                likely: self.likely_output(command),
             };
         }
         (self.stdin, self.piped_paths) = (outer, outer_paths);
@@ -146,6 +147,7 @@ impl Judge<'_> {
             &mut self.stdin,
             Stdin::Pipe {
                 is_download: self.downloads > 0,
+                likely: None,
             },
         );
         let before = self.directories.clone();

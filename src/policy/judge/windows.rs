@@ -81,6 +81,7 @@ mod tests {
             sandbox: None,
             grants: &[],
             remembered: &[],
+            history: &(),
         })
     }
 

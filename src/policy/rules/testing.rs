@@ -64,6 +64,7 @@ pub(in crate::policy) fn proposal<'a>(action: &'a Action, workspace: &'a Path) -
         sandbox: None,
         grants: &[],
         remembered: &[],
+        history: &(),
     }
 }
 
