@@ -91,8 +91,8 @@ impl Figure {
         let target = self
             .target
             .map_or("none".to_owned(), |target| match target {
-                Target::AtMost(most) => format!("at most {most:.1}{}: {verdict}", self.unit),
-                Target::AtLeast(least) => format!("at least {least:.1}{}: {verdict}", self.unit),
+                Target::AtMost(most) => format!("at most {most:?}{}: {verdict}", self.unit),
+                Target::AtLeast(least) => format!("at least {least:?}{}: {verdict}", self.unit),
             });
         columns([
             row,

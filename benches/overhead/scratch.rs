@@ -36,7 +36,7 @@ impl Scratch {
         Ok(scratch)
     }
 
-    fn home(&self) -> PathBuf {
+    pub fn home(&self) -> PathBuf {
         self.root.path().join("home")
     }
 

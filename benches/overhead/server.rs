@@ -153,10 +153,19 @@ fn client() -> Value {
 
 /// Gives the most memory that a living process has had resident, in bytes. It works only on Linux.
 pub fn peak_memory(process: u32) -> Result<u64> {
+    memory(process, "VmHWM:")
+}
+
+/// Gives what it has resident now.
+pub fn resident_memory(process: u32) -> Result<u64> {
+    memory(process, "VmRSS:")
+}
+
+fn memory(process: u32, field: &str) -> Result<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
     let kibibytes = status
         .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))
-        .ok_or("the kernel reports no VmHWM")?;
+        .find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"))
+        .ok_or_else(|| format!("the kernel reports no {field}"))?;
     Ok(kibibytes.trim().parse::<u64>()? * 1024)
 }

@@ -79,6 +79,24 @@ def test_runs_a_failing_suite_then_starts_reads_and_kills_a_web_server(codex, sc
     codex.finish()
 
 
+def test_is_told_that_a_script_deleted_sources_and_gets_them_back(codex, scratch):
+    sources = {scratch.workspace / "src" / f"{name}.py": f"# {name}\n" for name in "abc"}
+    (scratch.workspace / "src").mkdir()
+    for path, text in sources.items():
+        path.write_text(text)
+    (scratch.workspace / "tidy.sh").write_text("rm -rf src\n")
+
+    seen = codex.call("cmd", command="sh tidy.sh")
+    assert not (scratch.workspace / "src").exists()
+    assert "deleted 3 files" in seen
+    job = job_id_in(seen)
+    assert f"undo id={job}" in seen
+
+    assert f"undid {job}: 3 restored" in codex.call("undo", id=job)
+    assert {path: path.read_text() for path in sources} == sources
+    codex.finish()
+
+
 def test_a_job_outlives_codex(codex, scratch):
     job, port = start_web_server(codex)
     codex.finish()

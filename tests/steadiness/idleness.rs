@@ -14,7 +14,7 @@ const WATCHED: Duration = Duration::from_secs(3);
 /// The state and the context switches of every thread. One that spins shows as running.
 fn activity(installation: &Installation) -> Vec<String> {
     let mut lines = Vec::new();
-    for process in installation.processes() {
+    for process in installation.all_processes() {
         let threads = format!("/proc/{}/task", process.id());
         for thread in names_in(&threads) {
             let status = fs::read_to_string(format!("{threads}/{thread}/status"));

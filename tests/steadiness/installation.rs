@@ -36,6 +36,17 @@ impl Installation {
 
     /// Servers, supervisors, and all that jobs started.
     pub fn processes(&self) -> Vec<Process> {
+        let all = self.all_processes().into_iter();
+        all.filter(|&process| !is_keeper(process)).collect()
+    }
+
+    /// The keepers of history, which outlive servers and jobs by design.
+    pub fn keepers(&self) -> Vec<Process> {
+        let all = self.all_processes().into_iter();
+        all.filter(|&process| is_keeper(process)).collect()
+    }
+
+    pub fn all_processes(&self) -> Vec<Process> {
         let ids = names_in("/proc").into_iter();
         let ids = ids.filter_map(|name| name.parse().ok().filter(|&id| id > 1));
         let all = ids.map(Process::with_id);
@@ -79,13 +90,18 @@ impl Installation {
 
 impl Drop for Installation {
     fn drop(&mut self) {
-        for process in self.processes() {
+        for process in self.all_processes() {
             if std::thread::panicking() {
                 self.describe(process);
             }
             self.kill(process);
         }
     }
+}
+
+fn is_keeper(process: Process) -> bool {
+    let line = fs::read_to_string(format!("/proc/{}/cmdline", process.id()));
+    line.is_ok_and(|line| line.split('\0').any(|word| word == "--keep-history-v1"))
 }
 
 fn link(process: i32, name: &str) -> PathBuf {

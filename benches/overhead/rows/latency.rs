@@ -99,7 +99,7 @@ fn holding(expected: &str, (output, time): (String, Duration)) -> Result<Duratio
     }
 }
 
-fn round_trip(scratch: &Scratch, command: &str, baseline: Command) -> Result<Medians> {
+pub fn round_trip(scratch: &Scratch, command: &str, baseline: Command) -> Result<Medians> {
     let mut server = Server::start(scratch)?;
     against(baseline, || {
         let reply = server.run(json!({"command": command}))?;

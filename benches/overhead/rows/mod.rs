@@ -3,6 +3,7 @@
 //! A row gets a fresh [`Scratch`] and checks every reply, so that a wrong answer is never timed.
 
 mod graph;
+mod history;
 mod large_output;
 mod latency;
 mod start;
@@ -27,6 +28,9 @@ pub const ALL: &[(&str, Measure)] = &[
     ("throughput", large_output::throughput),
     ("graph", graph::wide),
     ("stored-jobs", stored_jobs::many_against_few),
+    ("history-large", history::large),
+    ("history-huge", history::huge),
+    ("history-build", history::build),
     ("verdict", verdict::per_command),
     ("verdict-limit", verdict::beyond_limits),
     ("view", view::log),

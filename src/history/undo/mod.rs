@@ -82,6 +82,19 @@ impl Reversal {
             left: Vec::new(),
             repositories: set.repositories.into_iter().map(|it| it.0).collect(),
         };
+        // Without the files that it was made with, git would no longer open a repository.
+        let was_made = |repository: &&Name| {
+            let head = repository.join("HEAD");
+            let is_new_head =
+                |it: &Change| it.before.is_none() && *it.path == *head && is_selected(it);
+            !selection.is_forced && set.changes.iter().any(is_new_head)
+        };
+        let spared = Vec::from_iter(moved_on.iter().filter(was_made));
+        reversal.left.extend(
+            spared
+                .iter()
+                .map(|&it| (it.clone(), Hindrance::ChangedSince)),
+        );
         let (selected, others): (Vec<_>, Vec<_>) = set.changes.into_iter().partition(is_selected);
         let mut in_use = Vec::from_iter(moved_on.iter().cloned());
         let is_partly_undone =
@@ -97,6 +110,9 @@ impl Reversal {
         let open = os::files_in_use();
         let mut replaced: HashSet<Name> = HashSet::new();
         for change in selected {
+            if spared.iter().any(|it| change.path.starts_with(&***it)) {
+                continue;
+            }
             if reversal
                 .repository_of_new_object(&change)
                 .is_some_and(|it| in_use.contains(it))

@@ -11,7 +11,7 @@ use super::round::Round;
 use crate::installation::{names_in, said};
 use crate::support::{Client, Reply};
 
-const STATE_FILES: &str = r"^(jobs|live|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
+const STATE_FILES: &str = r"^(history|jobs|live|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
 const JOB_FILES: &str = r"^((record|views)\.jsonl|(output|step\d)\.(log|index))$";
 
 impl Round<'_> {
@@ -32,6 +32,8 @@ impl Round<'_> {
         {
             problems.push("more jobs were lost than supervisors killed".into());
         }
+        let deletions = self.deletions.iter();
+        problems.extend(deletions.filter_map(|it| it.problem(self.installation)));
         client.close();
         crate::support::eventually("the examiner's supervisor leaves", || {
             self.installation.supervisors().is_empty()
@@ -129,6 +131,9 @@ impl Round<'_> {
         }
         let processes = self.installation.processes().into_iter();
         leaks.extend(processes.map(|process| format!("leaked process {}", process.id())));
+        if self.installation.keepers().len() > 1 {
+            leaks.push("one workspace has several keepers".into());
+        }
         leaks
     }
 }

@@ -5,6 +5,7 @@
 mod call;
 mod checks;
 mod round;
+mod undoing;
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use crate::installation::Installation;
+use crate::support::eventually;
 use call::{Call, Kind};
 use round::{Pace, Round};
 
@@ -48,11 +50,17 @@ fn random_calls_and_kills_leave_true_statuses_whole_archives_and_no_leak() {
         let round = Round::play(&installation, calls, pace, &mut rng);
         let (problems, states) = round.examine();
         let (servers, supervisors) = (round.server_kills, round.killed.len());
+        let (keepers, undos) = (round.keeper_kills, round.deletions.len());
         println!(
-            "{count} calls, killed {servers} servers and {supervisors} supervisors: {states:?}"
+            "{count} calls and {undos} undos, killed {servers} servers, {supervisors} supervisors \
+             and {keepers} keepers: {states:?}"
         );
         assert!(problems.is_empty(), "seed {seed}: {problems:#?}");
     }
+    fs::remove_dir_all(installation.scratch.state_dir().join("history")).unwrap();
+    eventually("the keeper ends with its store", || {
+        installation.keepers().is_empty()
+    });
 }
 
 #[test]
@@ -80,6 +88,7 @@ fn each_check_notices_its_fault() {
     fs::write(job_dir(5).join("draft"), "").unwrap();
     fs::write(scratch.state_dir().join("live/cmd_gone"), "").unwrap();
     fs::create_dir(scratch.root().join("tmp/oarlock-left")).unwrap();
+    fs::remove_file(scratch.path(&round.deletions[0].name)).unwrap();
     let mut stray = scratch.command("sleep").arg("600").spawn().unwrap();
 
     let problems = round.examine().0.join("\n");
@@ -95,6 +104,7 @@ fn each_check_notices_its_fault() {
         "live/cmd_gone",
         "tmp/oarlock-left",
         "leaked process",
+        "is not back after undoing",
     ] {
         crate::installation::assert_has(&problems, expected);
     }

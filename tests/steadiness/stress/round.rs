@@ -8,6 +8,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::call::{Call, Kind};
+use super::undoing::{Deletion, Undoer};
 use crate::installation::{Installation, descriptor_count, names_in, said};
 use crate::support::{CallId, Client, Process, Reply, eventually};
 
@@ -32,6 +33,8 @@ pub struct Round<'a> {
     /// The ids of supervisors.
     pub killed: HashSet<i32>,
     pub server_kills: usize,
+    pub keeper_kills: usize,
+    pub deletions: Vec<Deletion>,
     earlier_jobs: HashSet<String>,
 }
 
@@ -76,6 +79,8 @@ impl<'a> Round<'a> {
             orphans: HashSet::new(),
             killed: HashSet::new(),
             server_kills: 0,
+            keeper_kills: 0,
+            deletions: Vec::new(),
             earlier_jobs: HashSet::from_iter(names_in(scratch.state_dir().join("jobs"))),
         };
         let lift = || {
@@ -87,6 +92,8 @@ impl<'a> Round<'a> {
                 .unwrap()
         };
         let mut servers = [(); 2].map(|()| Server::start(installation));
+        let mut undoer = Undoer::start(installation);
+        undoer.delete_and_undo(rng.usize(..));
         let mut barrier = (pace != Pace::AllAtOnce).then(lift);
         for index in 0..round.calls.len() {
             let (call, server) = (&round.calls[index], &mut servers[rng.usize(..2)]);
@@ -94,7 +101,7 @@ impl<'a> Round<'a> {
             server.open.push((index, sent));
             server.to_cancel.extend(call.is_cancelled.then_some(sent));
             if pace == Pace::AmidKills {
-                round.strike(&mut servers, rng);
+                round.strike(&mut servers, &mut undoer, rng);
             }
         }
         if pace == Pace::AllAtOnce {
@@ -102,18 +109,19 @@ impl<'a> Round<'a> {
                 scratch.await_file(&call.evidence_file(0));
             }
             barrier = Some(lift());
-            (0..40).for_each(|_| round.strike(&mut servers, rng));
+            (0..40).for_each(|_| round.strike(&mut servers, &mut undoer, rng));
         }
         servers.iter_mut().for_each(|it| it.cancel_some(usize::MAX));
         for server in servers {
             round.close(server);
         }
+        round.deletions = undoer.finish();
         round.await_quiet();
         drop(barrier);
         round
     }
 
-    fn strike(&mut self, servers: &mut [Server; 2], rng: &mut Rng) {
+    fn strike(&mut self, servers: &mut [Server; 2], undoer: &mut Undoer, rng: &mut Rng) {
         std::thread::sleep(Duration::from_millis(rng.u64(..30)));
         let (server, pick) = (&mut servers[rng.usize(..2)], rng.usize(..));
         match rng.u8(..60) {
@@ -132,6 +140,11 @@ impl<'a> Round<'a> {
             }
             10..25 => server.cancel_some(1),
             25..28 => _ = server.client.send_call("ps", json!({})),
+            28..32 => undoer.delete_and_undo(pick),
+            32..35 => {
+                let keepers = self.installation.keepers().into_iter();
+                self.keeper_kills += keepers.filter(|&it| self.installation.kill(it)).count();
+            }
             _ => {}
         }
     }
