@@ -114,9 +114,26 @@ impl ChangeSet {
         let owners = owners
             .into_iter()
             .filter(|it| table.get(&it.join("HEAD")).is_some());
-        let repositories = owners
+        let repositories: Vec<_> = owners
             .map(|it| (Name::of(it), repository_state(table, it)))
             .collect();
+        // A commit leaves the same files staged, but the index's cache then names the new trees.
+        let recached = job.before.iter().filter_map(|(path, before)| {
+            let (old, new) = (
+                before.as_ref().filter(|it| it.staged.is_some())?,
+                table.get(path)?,
+            );
+            let has_new_objects = repositories.iter().any(|(it, _)| path.starts_with(&**it));
+            (has_new_objects && old.staged == new.staged && old.content != new.content).then(|| {
+                Change {
+                    path: path.clone(),
+                    before: before.clone(),
+                    after: Some(new.clone()),
+                }
+            })
+        });
+        changes.extend(recached);
+        changes.sort_by(|one, other| one.path.cmp(&other.path));
         Self {
             job: job.facts.clone(),
             changes,

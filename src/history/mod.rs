@@ -100,7 +100,9 @@ impl Scope {
         {
             return Some(Obstacle::TooManyFiles { most });
         }
-        (!contents::has_room(self.store.root(), 0)).then_some(Obstacle::DiskFull)
+        let directory = self.directory();
+        let nearest = directory.ancestors().find(|it| it.exists())?;
+        (!contents::has_room(nearest, 0)).then_some(Obstacle::DiskFull)
     }
 
     /// Also walks the workspace, to count its files. It stores nothing.

@@ -8,6 +8,7 @@ use super::history::shown;
 use crate::engine::{Cause, Engine, Error};
 use crate::history::{ChangeSet, Contents, Listed, Version};
 use crate::os::Access;
+use crate::store::mask::{is_credential, secret_parts};
 
 const MOST_BYTES: u64 = 4 << 20;
 /// After this long on one file, its diff is still right but no longer the shortest.
@@ -32,7 +33,7 @@ pub fn of<'a>(
             .ok_or("not kept")?;
         // All of it is masked first, since a hunk may begin inside a private key.
         (!bytes.contains(&0))
-            .then(|| engine.secrets().mask(&String::from_utf8_lossy(&bytes)))
+            .then(|| masked(engine, &String::from_utf8_lossy(&bytes)))
             .ok_or("binary")
     };
     Ok(set
@@ -73,4 +74,22 @@ pub fn of<'a>(
             };
             Some(head + &body)
         }))
+}
+
+/// Also masks what the file itself gives to a secret variable, as a `.env` does.
+fn masked(engine: &Engine, text: &str) -> String {
+    let is_variable = |name: &str| {
+        name.bytes()
+            .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+    };
+    let assignments = text.lines().filter_map(|line| {
+        let line = line.trim_start_matches('\u{feff}').trim_start();
+        let (name, value) = line
+            .strip_prefix("export ")
+            .unwrap_or(line)
+            .split_once('=')?;
+        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
+        is_variable(name).then(|| secret_parts(value, is_credential(name)))
+    });
+    engine.secrets().with(assignments.flatten()).mask(text)
 }

@@ -88,7 +88,7 @@ fn a_hooks_rewrite() {
 
 #[test]
 fn every_profile() {
-    let command = "echo oops >NOTES.md";
+    let command = "cp n.txt NOTES.md";
     for (profile, tool, arguments) in [
         ("hanzo", "bash", json!({"command": command})),
         ("zeroclaw", "shell", json!({"command": command})),

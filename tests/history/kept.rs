@@ -1,8 +1,8 @@
 //! What history keeps, and what it leaves out.
 
 use crate::harness::{
-    WATCHING_AND_WALKING, assert_undoable, changed_paths, job, noise, oarlock, outside, project,
-    project_with, run_unseen, size_of, store,
+    WATCHING_AND_WALKING, assert_undoable, job, noise, oarlock, outside, project, project_with,
+    run_unseen, size_of, store,
 };
 use crate::support::skip;
 
@@ -160,8 +160,9 @@ fn a_file_over_the_limit_is_named_but_a_pack_of_that_size_is_kept() {
 }
 
 #[test]
-fn excluded_paths_are_not_recorded() {
+fn excluded_paths_are_not_kept() {
     let scratch = project_with("exclude = ['*.txt', '!b.txt', '/src/']");
     let id = job(&scratch, "rm data/* src/*");
-    assert_eq!(changed_paths(&scratch, &id), ["deleted file data/b.txt"]);
+    oarlock(&scratch, &["undo", &id]).left_alone("data/a.txt", "not kept");
+    assert_eq!(outside(&scratch, "find data src -type f"), "data/b.txt\n");
 }

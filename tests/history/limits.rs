@@ -144,5 +144,5 @@ fn with_a_full_disk() {
         command.arg(crate::support::Scratch::BINARY).args(arguments);
         command
     };
-    assert_runs_without_history(on_a_full_disk, "space");
+    assert_runs_without_history(on_a_full_disk, "is full");
 }

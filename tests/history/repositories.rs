@@ -15,6 +15,7 @@ fn refs_the_stash_the_index_and_objects() {
     for script in [
         "git reset -q --hard",
         "git commit -qam second",
+        "git commit -qm staged",
         "git stash clear",
         "git update-ref -d refs/heads/side; git reflog expire --expire=now --all; git gc -q --prune=now",
         "rm -rf .git/objects",

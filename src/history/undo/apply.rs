@@ -1,5 +1,6 @@
 //! Carries a reversal out. Each file is replaced in one step, by a rename.
 
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::history::contents::{Contents, Hash};
 use crate::history::git;
 use crate::history::name::Name;
 use crate::history::version::{Shape, Version};
-use crate::os::{self, Folder};
+use crate::os::{self, FileFacts, Folder};
 
 /// What an undo did.
 #[derive(Default)]
@@ -27,6 +28,11 @@ impl Reversal {
             reversal: self,
             contents: Contents::open(&self.scope.directory()),
             undone: Undone::default(),
+            parents: self
+                .changes
+                .iter()
+                .filter_map(|it| it.path.parent())
+                .collect(),
         };
         work.undone.left.clone_from(&self.left);
         let is_directory =
@@ -87,6 +93,8 @@ struct Work<'a> {
     reversal: &'a Reversal,
     contents: Contents,
     undone: Undone,
+    /// These are not counted, since what they hold is.
+    parents: HashSet<&'a Path>,
 }
 
 impl Work<'_> {
@@ -98,7 +106,9 @@ impl Work<'_> {
         let result =
             present::standing(scope, change, *is_forced).and_then(|standing| match standing {
                 Standing::Done => Ok(false),
-                Standing::Due(now) => Ok(self.replace(change, now.as_ref()).map(|()| true)?),
+                Standing::Due(now) => Ok(self
+                    .replace_in_any_mode(change, now.as_ref())
+                    .map(|()| true)?),
             });
         let Undone {
             restored,
@@ -106,6 +116,7 @@ impl Work<'_> {
             left,
         } = &mut self.undone;
         match &result {
+            Ok(true) if change.is_directory() && self.parents.contains(&*change.path) => {}
             Ok(true) if change.before.is_some() => *restored += 1,
             Ok(true) => *removed += 1,
             Ok(false) => {}
@@ -115,6 +126,28 @@ impl Work<'_> {
             Err(hindrance) => left.push((change.path.clone(), hindrance.clone())),
         }
         result == Ok(true)
+    }
+
+    /// A job can open a read-only directory, change it and close it again, and so must its undo.
+    fn replace_in_any_mode(&mut self, change: &Change, now: Option<&Version>) -> io::Result<()> {
+        let refusal = match self.replace(change, now) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => error,
+            result => return result,
+        };
+        let Some(parent) = change
+            .path
+            .parent()
+            .filter(|it| self.reversal.scope.covers(it))
+        else {
+            return Err(refusal);
+        };
+        let FileFacts { mode, owner, .. } = FileFacts::of(&parent.symlink_metadata()?);
+        let (above, name) = place(parent, false)?;
+        above
+            .set_directory_mode(name, mode | WORKABLE, owner)
+            .map_err(|_| refusal)?;
+        let replaced = self.replace(change, now);
+        replaced.and(above.set_directory_mode(name, mode, owner))
     }
 
     fn replace(&mut self, change: &Change, now: Option<&Version>) -> io::Result<()> {

@@ -149,7 +149,25 @@ impl Reversal {
                 Err(hindrance) => reversal.left.push((change.path, hindrance)),
             }
         }
+        if let Some(layout) = layout {
+            reversal.leave_listed(layout);
+        }
         reversal
+    }
+
+    /// What the person listed as read-only is left alone even where it would only come back.
+    fn leave_listed(&mut self, layout: &Layout) {
+        let paths = Vec::from_iter(self.changes.iter().map(|it| &*it.path));
+        let protections = layout.protections(&paths);
+        for (change, protection) in std::mem::take(&mut self.changes)
+            .into_iter()
+            .zip(protections)
+        {
+            match protection {
+                Some(Protection::Listed) => self.left.push((change.path, Hindrance::NotWritable)),
+                _ => self.changes.push(change),
+            }
+        }
     }
 
     /// Lists the protected files that this would change, but for those that it only brings back.

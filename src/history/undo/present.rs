@@ -56,6 +56,17 @@ pub fn standing_of(
 ) -> Result<Standing, Hindrance> {
     let (before, after) = (change.before.as_ref(), change.after.as_ref());
     let is_directory = |version: Option<&Version>| version.is_some_and(Version::is_directory);
+    // Only the cache of an index changed, which matters while it is that of the same staged files.
+    if Version::same(before, after) {
+        let content = |version: Option<&Version>| version.map(|it| it.content);
+        let is_due =
+            Version::same(now.as_ref(), before) && content(now.as_ref()) != content(before);
+        return Ok(if is_due {
+            Standing::Due(now)
+        } else {
+            Standing::Done
+        });
+    }
     let has_directory = is_directory(before) && is_directory(now.as_ref());
     // An undo that was killed can have left a directory workable, or a place between two shapes.
     let is_half_done = match (before, &now) {
