@@ -51,7 +51,7 @@ def test_the_model_is_offered_the_tools_and_their_arguments(codex):
     (namespace,) = (tool for tool in codex.request["tools"] if tool.get("name") == NAMESPACE)
     tools = {tool["name"]: tool["parameters"]["properties"] for tool in namespace["tools"]}
 
-    assert tools.keys() == {"cmd", "ps", "expand"}
+    assert tools.keys() == {"cmd", "ps", "expand", "undo"}
     assert tools["cmd"].keys() >= {"command", "commands", "wait", "wait_for"}
     codex.finish()
 

@@ -21,7 +21,12 @@ def test_strict_mode_finds_nothing_in_the_schemas(inspect):
     run = inspect("--method", "tools/list", "--strict")
 
     assert run.returncode == 0, run.stderr
-    assert [tool["name"] for tool in json.loads(run.stdout)["tools"]] == ["cmd", "ps", "expand", "undo"]
+    assert [tool["name"] for tool in json.loads(run.stdout)["tools"]] == [
+        "cmd",
+        "ps",
+        "expand",
+        "undo",
+    ]
     # Warnings are printed but leave the exit status at 0.
     assert run.stderr == ""
 
