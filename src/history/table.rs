@@ -158,7 +158,7 @@ impl Table {
             Line::Before(id, name, version) => {
                 self.jobs
                     .entry(id)
-                    .and_modify(|job| drop(job.before.insert(name, version)));
+                    .and_modify(|job| _ = job.before.insert(name, version));
             }
             Line::End(id) => drop(self.jobs.remove(&id)),
         }
