@@ -36,7 +36,7 @@ fn a_record_has_the_whole_masked_command_its_programs_and_its_directory() {
     }]);
     assert_eq!(lines[2]["commands"], facts);
     assert_eq!(
-        lines[3]["job"]["notices"],
+        lines.last().unwrap()["job"]["notices"],
         json!([{"kind": "secrets_masked"}])
     );
     assert!(!record.contains(SECRET));

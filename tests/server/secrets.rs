@@ -36,6 +36,8 @@ fn an_environment_dump_shows_no_token() {
     client.run("env | grep DEMO_").lacks("DEMO_API_TOKEN");
     scratch.write("notes", VALUE);
     client.run("cat notes").lacks(VALUE).has("[masked]");
+    // History would keep the file as it is.
+    std::fs::remove_file(scratch.path("notes")).unwrap();
     let reply = serve(&scratch, "").run("env | grep DEMO_");
     reply
         .has_line("DEMO_API_TOKEN=[masked]")

@@ -155,7 +155,9 @@ fn assert_serves_without_its_state(
         "Make it writable, or set XDG_STATE_HOME",
     );
     client.run("echo small").is_only("small");
-    let id = client.background("echo later; exit 7");
+    let id = client
+        .cmd(json!({"command": "echo later; exit 7", "wait": 0}))
+        .id();
     client.finish(&id).exited(7).shows("later");
     client.ps(json!({"logs": earlier})).shows("earlier");
     client.ps(json!({})).has(earlier).has(&id);
