@@ -18,7 +18,10 @@ use crate::store::{Obstacle, debug, debug_log};
 
 const ARGUMENT: &str = "--keep-history-v1";
 const SOCKET: &str = "socket";
-const IDLE_LIFETIME: Duration = Duration::from_secs(600);
+/// A small workspace is soon walked again, so its keeper need not wait long for the next job.
+const IDLE_LIFETIME_PER_PATH: Duration = Duration::from_millis(50);
+const SHORTEST_IDLE_LIFETIME: Duration = Duration::from_secs(20);
+const LONGEST_IDLE_LIFETIME: Duration = Duration::from_secs(600);
 /// Events are left to gather for this long, so that a build does not wake us for each write.
 const GATHERING: Duration = Duration::from_millis(50);
 /// A caller that stalls in mid-line holds the others up for no longer than this.
@@ -114,6 +117,7 @@ fn serve(starter: os::Stream) -> io::Result<()> {
     let (mut callers, mut last_use, mut next_drain) = (vec![first], Instant::now(), Instant::now());
     while lock.metadata()?.nlink() > 0 {
         let is_gathering = Instant::now() < next_drain;
+        let idle_lifetime = daemon.idle_lifetime();
         let events = daemon
             .keeper
             .as_mut()
@@ -123,7 +127,7 @@ fn serve(starter: os::Stream) -> io::Result<()> {
         let sources = sources
             .chain([listener.as_fd(), store_watcher.descriptor()])
             .chain(events.map(|it| it.descriptor()));
-        let end = callers.is_empty().then(|| last_use + IDLE_LIFETIME);
+        let end = callers.is_empty().then(|| last_use + idle_lifetime);
         let deadline = is_gathering.then_some(next_drain).or(end);
         let mut ready = os::wait_for_any(
             &Vec::from_iter(sources.map(|it| (it, Ready::ToRead))),
@@ -157,7 +161,7 @@ fn serve(starter: os::Stream) -> io::Result<()> {
             watcher.drain();
             next_drain = Instant::now() + GATHERING;
         }
-        if callers.is_empty() && last_use.elapsed() >= IDLE_LIFETIME {
+        if callers.is_empty() && last_use.elapsed() >= idle_lifetime {
             return fs::remove_file(socket);
         }
     }
@@ -176,6 +180,13 @@ impl Caller {
 }
 
 impl Daemon {
+    fn idle_lifetime(&self) -> Duration {
+        let paths = self.keeper.as_ref().map_or(0, Keeper::path_count);
+        IDLE_LIFETIME_PER_PATH
+            .saturating_mul(paths.try_into().unwrap_or(u32::MAX))
+            .clamp(SHORTEST_IDLE_LIFETIME, LONGEST_IDLE_LIFETIME)
+    }
+
     /// Returns false once the caller has gone.
     fn hear(&mut self, caller: &mut Caller) -> bool {
         let message = caller.connection.read();

@@ -123,6 +123,11 @@ impl Keeper {
         self.scanner.watcher.as_mut()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn path_count(&self) -> usize {
+        self.table.paths.len()
+    }
+
     /// Call [`Self::settle`] next. After an error the keeper is of no more use, and a new one starts
     /// from what was stored.
     pub fn respond(&mut self, query: Query) -> Result<Response, Obstacle> {

@@ -40,7 +40,9 @@ pub fn with_state() -> Scratch {
 /// Installs what was stored in the formats that came with version 2 of the job record.
 pub fn with_second_state() -> Scratch {
     let scratch = Scratch::new();
+    let recorded_key = workspace_key(&Path::new(RECORDED_HOME).join("project"));
     install(&scratch, "../v2/state", |name| {
+        let name = name.replace(&recorded_key, &workspace_key(&scratch.workspace()));
         scratch.state_dir().join(name)
     });
     scratch
@@ -108,11 +110,15 @@ fn install(scratch: &Scratch, part: &str, place: impl Fn(&str) -> PathBuf) -> Ve
     let (home, workspace) = (scratch.home(), scratch.workspace());
     let copy = |source: PathBuf| {
         let target = place(source.strip_prefix(&root).unwrap().to_str().unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        if source.parent().unwrap().ends_with("packs") {
+            fs::copy(&source, &target).unwrap();
+            return target;
+        }
         let text = read(&source)
             .replace(RECORDED_HOME, "\0")
             .replace("\0/project", workspace.to_str().unwrap())
             .replace('\0', home.to_str().unwrap());
-        fs::create_dir_all(target.parent().unwrap()).unwrap();
         fs::write(&target, text).unwrap();
         target
     };

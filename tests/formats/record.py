@@ -57,6 +57,17 @@ def wait_until(holds: Callable[[], object]) -> None:
         time.sleep(0.1)
 
 
+def record_history(fixture: Path) -> None:
+    (PROJECT / "data").mkdir()
+    (PROJECT / "data/notes").write_text("the only copy\n")
+    (PROJECT / "link").symlink_to("data/notes")
+    run("-c", "rm -r data link")
+    # The keeper stores a job before it answers the next query.
+    run("changes")
+    unwanted = shutil.ignore_patterns("socket", "lock")
+    shutil.copytree(STATE / "history", fixture / "state/history", ignore=unwanted)
+
+
 def record_jobs() -> None:
     run("-c", "echo plain; exit 3")
     steps = [{"id": "first", "run": "echo one"}, {"id": "second", "run": "echo two; exit 4"}]
@@ -106,6 +117,7 @@ def record(binary: Path, fixture: Path) -> None:
     shutil.copy(binary, PROGRAM)
     (CONFIG / "policies/default").write_text("ask printf **\n")
     (CONFIG / "config.toml").write_text('[shell]\ndefault_action = "allow"\n')
+    record_history(fixture)
     record_jobs()
     record_approvals()
     (CONFIG / "config.toml").write_text("[jobs]\nwait_seconds = 1\n")

@@ -147,3 +147,12 @@ fn a_record_of_version_2_has_its_status_and_notices() {
         .has_status("secrets are shown as");
     reply.has_status("the protected agent settings file .mcp.json was created");
 }
+
+#[test]
+fn history_brings_back_what_a_job_deleted() {
+    let scratch = with_second_state();
+    run(&scratch, &["undo", "cmd_hdyqby"]).exits(0);
+    assert_eq!(read(&scratch.path("link")), "the only copy\n");
+    let target = fs::read_link(scratch.path("link")).unwrap();
+    assert_eq!(target.to_str(), Some("data/notes"));
+}
