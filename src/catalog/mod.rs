@@ -13,6 +13,7 @@ mod row;
 mod subcommands;
 #[cfg(test)]
 mod tests;
+mod user_caches;
 
 pub use destroys::loss;
 pub use git_keys::GitKey;
@@ -25,6 +26,7 @@ pub use row::{
     Writes,
 };
 pub use subcommands::{subcommand_positions, subcommand_readings};
+pub use user_caches::{LINKED_CACHES, SHARED_CACHES};
 
 pub fn programs() -> impl Iterator<Item = &'static Program> {
     programs::TABLES.iter().copied().flatten()

@@ -338,15 +338,19 @@ pub enum Output {
 ///
 /// A place starts with `/`, with `~`, or with a `$VARIABLE`, and is passed over if that has no value.
 pub struct Footprint {
-    /// Jobs may write these directories.
+    /// Jobs may write these directories. One that is missing is created if the program is
+    /// installed, or if its own variable is set. `user_caches.rs` has those that need no row.
     pub caches: Names,
+    /// Jobs may write these too, but the program does without them, so they are never created.
+    pub optional_caches: Names,
     /// The program locks these files, in a directory that is not writable.
     pub locks: Names,
     /// These places decide which code the program runs, so they stay read-only.
     pub settings: Names,
     /// These places hold logins, so they are hidden from jobs.
     pub secret_files: Names,
-    /// These variables name places. Each comes with what it stands for when it is not set.
+    /// These variables name places, and commands inherit them. Each comes with what it stands for
+    /// when it is not set.
     pub places: &'static [(&'static str, Option<&'static str>)],
     /// Commands inherit these variables, unless a name is a credential's.
     pub variables: Names,
@@ -357,6 +361,7 @@ pub struct Footprint {
 impl Footprint {
     pub const NONE: Self = Self {
         caches: &[],
+        optional_caches: &[],
         locks: &[],
         settings: &[],
         secret_files: &[],

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Engine;
 use super::plan::PlanError;
@@ -21,28 +21,50 @@ pub(super) struct Layouts {
     pub resolved: OnceLock<Arc<Layout>>,
     /// All that this one counts on has been created.
     prepared: OnceLock<Arc<Layout>>,
+    /// Jobs get this one, which also knows of the tools that have been installed since.
+    latest: Mutex<Option<Arc<Layout>>>,
+    /// This is set if the layout was given, and so cannot be worked out again.
+    is_fixed: OnceLock<()>,
 }
 
 impl Engine {
     /// Gives the layout for a job that is about to start, and creates the places that it counts
     /// on. There is none if the sandbox is off.
-    pub(super) fn prepare_layout(&self) -> Option<&Arc<Layout>> {
-        let prepare = || {
-            let (mut layout, mut unusable) = (Arc::clone(self.layout()), Vec::new());
+    pub(super) fn prepare_layout(&self) -> Option<Arc<Layout>> {
+        if !self.has_sandbox() {
+            return None;
+        }
+        let prepare = |mut layout: Arc<Layout>| {
+            let mut unusable = Vec::new();
             while let Err(directories) = layout.prepare() {
                 unusable.extend(directories);
                 layout = self.resolve_layout(&unusable);
             }
             layout
         };
-        self.has_sandbox()
-            .then(|| self.layouts.prepared.get_or_init(prepare))
+        let mut latest = self.latest_layout();
+        let layout = match &*latest {
+            None => {
+                let first = || prepare(Arc::clone(self.layout()));
+                Arc::clone(self.layouts.prepared.get_or_init(first))
+            }
+            Some(last) if self.layouts.is_fixed.get().is_none() && last.is_outdated() => {
+                prepare(self.resolve_layout(&[]))
+            }
+            Some(last) => Arc::clone(last),
+        };
+        Some(Arc::clone(latest.insert(layout)))
+    }
+
+    fn latest_layout(&self) -> MutexGuard<'_, Option<Arc<Layout>>> {
+        (self.layouts.latest.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Lets go of the jobs' temporary directory, for a process that exits while threads still hold
     /// the engine.
     pub(crate) fn release_temp(&self) {
-        if let Some(layout) = self.layouts.prepared.get() {
+        let latest = self.latest_layout().clone();
+        for layout in self.layouts.prepared.get().into_iter().chain(&latest) {
             layout.release_temp();
         }
     }
@@ -50,6 +72,7 @@ impl Engine {
     /// Confines this engine's jobs by `layout`, in place of the one that its settings would give.
     pub(crate) fn with_layout(self, layout: Layout) -> Self {
         self.layouts.resolved.get_or_init(|| layout.into());
+        self.layouts.is_fixed.get_or_init(|| ());
         self
     }
 
@@ -58,7 +81,9 @@ impl Engine {
     }
 
     pub(super) fn layout(&self) -> &Arc<Layout> {
-        let Layouts { resolved, prepared } = &*self.layouts;
+        let Layouts {
+            resolved, prepared, ..
+        } = &*self.layouts;
         (prepared.get()).unwrap_or_else(|| resolved.get_or_init(|| self.resolve_layout(&[])))
     }
 

@@ -171,7 +171,8 @@ impl Environment {
 
 fn is_allowed(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    let mut names = NAMES.iter().chain(catalog::of_all(|it| it.variables));
+    let places = catalog::of_all(|it| it.places).map(|(name, _)| name);
+    let mut names = (NAMES.iter().chain(places)).chain(catalog::of_all(|it| it.variables));
     let mut prefixes = PREFIXES
         .iter()
         .chain(catalog::of_all(|it| it.variable_prefixes));

@@ -85,6 +85,7 @@ fn without_effects(of_jobs: &Confinement) -> Confinement {
             *access = Access::Read.min(*access);
         }
     }
+    confinement.cover = None;
     confinement.sockets.clear();
     confinement.network = Network::Off;
     confinement

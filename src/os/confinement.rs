@@ -36,6 +36,11 @@ pub struct Confinement {
     /// These paths are read-only where there are namespaces, and otherwise as `paths` says. The
     /// directories between one of these and its entry in `paths` cannot then be renamed or removed.
     pub protected: BTreeSet<PathBuf>,
+    /// These writable paths are caches, from which files are linked into the workspace.
+    #[serde(default)]
+    pub caches: BTreeSet<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cover: Option<Cover>,
     /// Unix sockets at or below these can be reached, besides the job's own.
     pub sockets: BTreeSet<PathBuf>,
     /// These sockets, or directories of them, are masked where the kernel cannot hold a job to
@@ -51,6 +56,15 @@ pub struct Confinement {
     pub uses_namespaces: bool,
     /// A missing layer fails the command.
     pub is_required: bool,
+}
+
+/// A writable directory that takes the place of a read-only one, where there are namespaces.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cover {
+    pub path: PathBuf,
+    pub source: PathBuf,
+    /// These entries of the covered directory stay in sight, with the access that they have.
+    pub shown: BTreeSet<PathBuf>,
 }
 
 impl Confinement {

@@ -10,7 +10,7 @@ use super::prepare::PlaceShape;
 use super::protected::repository;
 use super::trail::{Trail, real};
 use super::{Layout, Mode, Settings, Surroundings, is_nested, sockets, tables, temporary};
-use crate::os::{self, Access, Confinement};
+use crate::os::{Access, Confinement};
 
 impl Layout {
     /// Works the layout out as it will be after [`Self::prepare`]. This only reads.
@@ -24,6 +24,11 @@ impl Layout {
         let state_dir = places.trail(around.state_dir).real;
         let digest = Sha256::digest(workspace.as_os_str().as_encoded_bytes());
         let key = hex::encode(&digest[..8]);
+        let mut user_caches: Vec<_> = places.spelled(tables::USER_CACHES).collect();
+        user_caches.dedup();
+        let user_caches = user_caches.iter().map(|path| places.trail(path).real);
+        let user_caches = user_caches.filter(|path| !places.is_home_or_above(path));
+        let user_caches = user_caches.collect();
         let mut layout = Self {
             base: Confinement {
                 network: settings.network,
@@ -54,16 +59,25 @@ impl Layout {
             readable: Vec::new(),
             socket_variables: sockets::variables(around.variable),
             watched: Vec::new(),
+            user_caches,
+            own_cache: None,
+            pnpm_store: None,
+            sources: Default::default(),
             places,
         };
         layout.open_shared_places(around);
         layout.open_workspace(around.is_workspace_named);
-        layout.open_caches(&search_path, around);
+        if let Some(home) = &layout.places.home {
+            layout.sources.note(home);
+        }
+        layout.open_tool_caches(around);
         for path in &settings.writable {
             layout.open(layout.places.trail(path));
         }
+        layout.open_user_caches(around);
         layout.protect_start_up(around);
         layout.hide(settings);
+        layout.cover_home_cache(around);
         let readable = settings
             .readable
             .iter()
@@ -73,6 +87,11 @@ impl Layout {
         layout.limit_sockets(settings);
         layout.drop_what_cannot_be_sent();
         layout
+    }
+
+    /// Returns whether a tool or a cache may have come or gone since the layout was resolved.
+    pub fn is_outdated(&self) -> bool {
+        self.sources.have_changed()
     }
 
     /// Gives up this process's hold on the jobs' temporary directory.
@@ -123,40 +142,6 @@ impl Layout {
                 .extend(outside.map(|path| (path, Access::Write)));
         } else if is_named && let Some(home) = &self.places.home {
             self.base.paths.insert(home.clone(), Access::Write);
-        }
-    }
-
-    fn open_caches(&mut self, search_path: &[PathBuf], around: &Surroundings<'_>) {
-        let (places, workspace) = (self.places.clone(), self.workspace.clone());
-        for tool in crate::catalog::programs() {
-            let mut is_installed = None;
-            let look = || {
-                tool.names.iter().any(|name| {
-                    let mut directories = search_path.iter().chain([&workspace]);
-                    directories.any(|directory| os::is_executable(&directory.join(name)))
-                })
-            };
-            let caches = places
-                .trails(tool.footprint.caches)
-                .map(|trail| (trail, PlaceShape::Directory));
-            let locks = places
-                .trails(tool.footprint.locks)
-                .map(|trail| (trail, PlaceShape::File));
-            for (trail, shape) in caches.chain(locks) {
-                let path = &trail.real;
-                if places.is_home_or_above(path)
-                    || self.is_in_project(path)
-                    || self.job_could_redirect(&trail)
-                {
-                    continue;
-                }
-                if path.exists()
-                    || (*is_installed.get_or_insert_with(look)
-                        && self.create_later(path, shape, around))
-                {
-                    self.open(trail);
-                }
-            }
         }
     }
 
@@ -287,6 +272,7 @@ impl Layout {
         let is_text = |path: &PathBuf| path.to_str().is_some();
         self.base.paths.retain(|path, _| is_text(path));
         self.base.sockets.retain(is_text);
+        self.base.caches.retain(is_text);
         self.base.known_sockets.retain(is_text);
         self.search_path.retain(is_text);
         self.read_only.retain(is_text);

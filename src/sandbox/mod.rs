@@ -1,5 +1,6 @@
 //! What to confine, as plain data. `os` enforces it.
 
+mod caches;
 mod fence;
 mod grant_text;
 mod grants;
@@ -10,6 +11,7 @@ mod prepare;
 mod protected;
 mod settings;
 mod sockets;
+mod sources;
 mod tables;
 mod temporary;
 mod trail;
@@ -96,19 +98,35 @@ pub struct Layout {
     /// `base` alone cannot keep these start-up files and settings as they are.
     watched: Vec<PathBuf>,
     socket_variables: Vec<SocketVariable>,
+    /// These are the real paths of [`tables::USER_CACHES`].
+    #[serde(skip)]
+    user_caches: Vec<PathBuf>,
+    #[serde(default)]
+    own_cache: Option<caches::OwnCache>,
+    /// pnpm has to be told of this store.
+    #[serde(skip)]
+    pnpm_store: Option<PathBuf>,
+    #[serde(skip)]
+    sources: sources::Sources,
 }
 
 impl Layout {
     /// Lists the variables that every command gets, such as `TMPDIR`.
     pub fn variables(&self) -> Vec<(String, String)> {
-        let Some(directory) = self.private_temp.as_deref().and_then(Path::to_str) else {
-            return Vec::new();
-        };
-        vec![
-            ("TMPDIR".into(), directory.into()),
+        let mut variables = Vec::new();
+        if let Some(directory) = self.private_temp.as_deref().and_then(Path::to_str) {
+            variables.push(("TMPDIR".into(), directory.into()));
             // zsh keeps here-documents under this, whatever `TMPDIR` says.
-            ("TMPPREFIX".into(), format!("{directory}/zsh")),
-        ]
+            variables.push(("TMPPREFIX".into(), format!("{directory}/zsh")));
+        }
+        if let Some(own) = self.own_cache.as_ref().and_then(|own| own.path.to_str()) {
+            variables.push((caches::VARIABLE.into(), own.into()));
+        }
+        if let Some(store) = self.pnpm_store.as_deref().and_then(Path::to_str) {
+            let names = tables::PNPM_STORE_VARIABLES.iter();
+            variables.extend(names.map(|name| (name.to_lowercase(), store.into())));
+        }
+        variables
     }
 
     /// Deletes the temporary directories of workspaces that are long out of use.
@@ -127,6 +145,9 @@ impl Layout {
         let is_by_default =
             |path: &&PathBuf| **path == self.workspace || Some(*path) == self.private_temp.as_ref();
         let open = granted.chain(self.base.sockets.iter().filter(|path| !is_by_default(path)));
+        // A shell that runs unconfined must not start from what a job has cached.
+        let users_cache = self.own_cache.as_ref().filter(|_| !is_confined);
+        let users_cache = users_cache.and_then(|own| own.replaces.to_str());
         self.socket_variables
             .iter()
             .filter(|variable| {
@@ -134,6 +155,7 @@ impl Layout {
             })
             .map(|variable| (variable.name.as_str(), variable.value.as_str()))
             .chain(is_confined.then_some((CONFINED, "1")))
+            .chain(users_cache.map(|path| (caches::VARIABLE, path)))
             .collect()
     }
 
@@ -141,6 +163,7 @@ impl Layout {
     pub fn access(&self, path: &Path) -> Access {
         match self.base.access(path) {
             Access::Write if self.protection(path).is_some() => Access::Read,
+            Access::Read if self.is_covered(path) => Access::Write,
             access => access,
         }
     }
@@ -222,7 +245,9 @@ impl Layout {
         for path in self.apply_grants(&needs.grants, &mut confinement) {
             Arc::make_mut(&mut layout).watched.push(path);
         }
+        caches::uncover_if_granted(&self.base, &mut confinement);
         if let Some(fence) = &needs.fence {
+            confinement.cover = None;
             self.apply_fence(fence, &mut confinement);
         }
         let watch = Watch::start(layout, confinement, needs);
@@ -245,6 +270,14 @@ impl Layout {
             return None;
         }
         self.protections(&[path]).pop()?
+    }
+
+    /// Returns whether a job finds a place of its own at this path.
+    fn is_covered(&self, path: &Path) -> bool {
+        let covers = |cover: &os::Cover| {
+            path.starts_with(&cover.path) && !cover.shown.iter().any(|it| path.starts_with(it))
+        };
+        self.base.cover.as_ref().is_some_and(covers) && os::has_namespaces()
     }
 
     fn is_in_project(&self, path: &Path) -> bool {

@@ -18,11 +18,14 @@ pub struct Places {
 impl Places {
     pub fn new(variable: &dyn Fn(&str) -> Option<String>) -> Self {
         let absolute = |name: &str| {
-            // npm takes its variables in either case.
-            let lower = || variable(&name.to_lowercase()).filter(|_| name.starts_with("NPM_"));
+            // npm and pnpm take their variables in either case.
+            let lower = || variable(&name.to_lowercase()).filter(|_| name.contains("NPM_CONFIG_"));
             let value = variable(name).or_else(lower)?;
             let first = match name {
-                "GOPATH" => std::env::split_paths(&value).next()?,
+                "GOPATH" | "JULIA_DEPOT_PATH" => std::env::split_paths(&value).next()?,
+                "CONDA_PKGS_DIRS" => value.split(',').next()?.into(),
+                // An oarlock around this one has set it, and its links lead to the user's.
+                "XDG_CACHE_HOME" if is_own_cache(&value) => return None,
                 _ => PathBuf::from(value),
             };
             first.is_absolute().then_some(first)
@@ -81,7 +84,15 @@ impl Places {
                 .is_some_and(|home| home.starts_with(path))
     }
 
-    fn expand(&self, place: &str) -> Option<PathBuf> {
+    /// Returns whether a place starts with a variable of one tool's that the user has set.
+    pub fn is_moved_for_tool(&self, place: &str) -> bool {
+        let name = place.split('/').next().and_then(|it| it.strip_prefix('$'));
+        name.is_some_and(|name| {
+            !name.starts_with("XDG_") && self.moved.iter().any(|(moved, _)| moved == name)
+        })
+    }
+
+    pub fn expand(&self, place: &str) -> Option<PathBuf> {
         if place.contains('%') {
             return self.expand(&place.replace('%', &os::user_id().to_string()));
         }
@@ -103,6 +114,10 @@ impl Places {
     }
 }
 
+fn is_own_cache(path: &str) -> bool {
+    (tables::OWN_CACHE.split_once('/')).is_some_and(|(_, end)| Path::new(path).ends_with(end))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -111,7 +126,8 @@ mod tests {
     fn every_variable_in_the_tables_is_read() {
         let places = Places::new(&|_| Some("/set".into()));
         let tools = crate::catalog::programs()
-            .flat_map(|tool| [tool.footprint.caches, tool.footprint.locks]);
+            .map(|tool| tool.footprint)
+            .flat_map(|it| [it.caches, it.optional_caches, it.locks]);
         let others = [tables::START_UP, tables::SOCKETS, tables::GIT_CONFIGS];
         let listed = tools.chain(others).flatten().chain(tables::credentials());
         for place in listed.copied().chain(tables::tool_settings()) {

@@ -33,7 +33,8 @@ impl MissingPlace {
         let created = match self.shape {
             PlaceShape::Directory => fs::create_dir_all(path),
             PlaceShape::PrivateDirectory => os::create_private_dir(path),
-            PlaceShape::File => fs::File::create_new(path).map(drop),
+            PlaceShape::File => (path.parent().map_or(Ok(()), fs::create_dir_all))
+                .and_then(|()| fs::File::create_new(path).map(drop)),
         };
         created.is_ok() || path.exists()
     }
@@ -54,6 +55,7 @@ impl Layout {
         let unclaimed = (self.private_temp.iter()).filter(|path| !self.temp_lock.claim(path));
         let parents = failed.chain(unclaimed).filter_map(|path| path.parent());
         let unusable: Vec<PathBuf> = parents.map(Path::to_owned).collect();
+        self.own_cache.as_ref().inspect(|own| own.link());
         match unusable.is_empty() {
             true => Ok(()),
             false => Err(unusable),
@@ -74,10 +76,7 @@ impl Layout {
         shape: PlaceShape,
         around: &Surroundings<'_>,
     ) -> bool {
-        let has_parent = |parent: &Path| parent.is_dir() || self.will_create(parent);
-        let is_possible = around.may_use(path)
-            && can_create(path)
-            && (shape != PlaceShape::File || path.parent().is_some_and(has_parent));
+        let is_possible = around.may_use(path) && can_create(path);
         if is_possible {
             let path = path.to_owned();
             self.missing.push(MissingPlace { path, shape });

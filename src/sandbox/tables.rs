@@ -24,6 +24,28 @@ pub const TEMPORARY: Names = places![
     macos: "$DARWIN_USER_TEMP_DIR", "$DARWIN_USER_CACHE_DIR/clang"
 ];
 
+/// The user's cache directory, and where tools that ignore the variable take it to be.
+pub const USER_CACHES: [&str; 2] = ["$XDG_CACHE_HOME", "~/.cache"];
+
+/// Jobs get the first of these for their cache directory, and find the second at `~/.cache`.
+pub const OWN_CACHE: &str = "$XDG_STATE_HOME/oarlock-caches/xdg";
+pub const HOME_CACHE_COVER: &str = "$XDG_STATE_HOME/oarlock-caches/home";
+
+/// No variable moves this cache directory, but macOS can close a path in it that does not exist.
+pub const OPEN_CACHES: Names = places![; macos: "~/Library/Caches"];
+
+/// A project keeps the tools that it has installed in these directories.
+pub const PROJECT_PROGRAMS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
+
+/// These entries of pnpm's home hold its packages, and the versions of it that projects pin.
+pub const PNPM_CACHES: Names = &["store", ".tools", "package-manager-store"];
+/// The user may have chosen another store in these files, or with these variables.
+pub const PNPM_SETTINGS: Names = places![
+    "~/.npmrc", "$XDG_CONFIG_HOME/pnpm/rc", "$XDG_CONFIG_HOME/pnpm/config.yaml";
+    macos: "~/Library/Preferences/pnpm/rc", "~/Library/Preferences/pnpm/config.yaml"
+];
+pub const PNPM_STORE_VARIABLES: Names = &["NPM_CONFIG_STORE_DIR", "PNPM_CONFIG_STORE_DIR"];
+
 #[rustfmt::skip]
 pub const DEVICES: Names = &[
     "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
@@ -73,13 +95,17 @@ pub const START_UP: Names = places![
     "$XDG_CONFIG_HOME/environment.d", "$XDG_DATA_HOME/systemd", "/etc/profile",
     "/etc/profile.d", "/etc/bash.bashrc", "/etc/zsh", "/etc/xdg/autostart";
     macos: "~/Library/LaunchAgents", "/Library/LaunchAgents", "/Library/LaunchDaemons",
-    "/etc/zshrc", "/etc/zshenv", "/etc/zprofile", "/etc/bashrc", "/etc/paths.d"
+    "/etc/zshrc", "/etc/zshenv", "/etc/zprofile", "/etc/bashrc", "/etc/paths.d",
+    "~/Library/Caches/antidote", "~/Library/Caches/antibody", "~/Library/Caches/zsh",
+    "~/Library/Caches/fish", "~/Library/Caches/nushell", "~/Library/Caches/oh-my-posh",
+    "~/Library/Caches/starship", "~/Library/Caches/carapace", "~/Library/Caches/mise",
+    "~/Library/Caches/Homebrew"
 ];
 
 /// The desktop and its browsers keep logins in these places.
 const DESKTOP_CREDENTIALS: Names = places![
     "$XDG_DATA_HOME/keyrings", "~/.mozilla", "$XDG_CONFIG_HOME/google-chrome",
-    "$XDG_CONFIG_HOME/chromium";
+    "$XDG_CONFIG_HOME/chromium", "$XDG_CACHE_HOME/google-vscode-extension/auth";
     macos: "~/Library/Keychains", "~/Library/Cookies", "~/Library/Safari",
     "~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Chromium",
     "~/Library/Application Support/Firefox"

@@ -68,7 +68,7 @@ fn verdicts_are_the_same_before_and_after_the_first_job() {
     let Some(scratch) = new_user() else { return };
     let before = verdicts(&scratch, &[]);
     assert!(before[1].starts_with("allow"), "{}", before[1]);
-    assert!(before[4].starts_with("ask"), "{}", before[4]);
+    assert!(before[5].starts_with("ask"), "{}", before[5]);
     run(&scratch, r#"touch ~/.npm/made "$TMPDIR/made""#).succeeded();
     assert!(scratch.home().join(".cargo/.package-cache").is_file());
     assert_eq!(verdicts(&scratch, &[]), before);

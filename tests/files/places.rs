@@ -48,7 +48,7 @@ fn an_installed_tools_cache_is_writable_on_its_first_run_but_not_its_programs() 
     let cargo_home = scratch.root().join("cargo");
     set_up(
         &scratch,
-        "mkdir -p ../cargo/bin; touch ../cargo/config.toml",
+        "mkdir -p ~/moved/uv ../cargo/bin; touch ../cargo/config.toml",
     );
     let paths = "~/moved/uv/x ../cargo/registry/x ../cargo/bin/x ../cargo/config.toml ~/moved/x";
     let mut command = unseen(
@@ -71,7 +71,16 @@ fn no_cache_is_made_for_a_tool_that_is_not_installed() {
             .env("PATH", scratch.root().join("bin")),
     )
     .succeeded();
-    for name in [".cargo", ".npm", ".cache", "go", ".m2", ".gradle", ".yarn"] {
+    for name in [
+        ".cargo",
+        ".npm",
+        ".cache/pip",
+        ".bun",
+        "go",
+        ".m2",
+        ".gradle",
+        ".yarn",
+    ] {
         assert!(!scratch.home().join(name).exists(), "{name}");
     }
 }

@@ -8,6 +8,7 @@ on_every_machine!(
     ordinary_places_are_writable,
     credential_stores_are_unreadable,
     a_credential_store_made_between_jobs_is_unreadable,
+    a_hidden_file_stays_unreadable_when_the_user_replaces_it,
     our_state_and_configuration_are_out_of_reach,
     protected_files_stay_or_are_reported,
     a_file_replaced_between_jobs_is_still_protected,
@@ -69,6 +70,27 @@ fn a_credential_store_made_between_jobs_is_unreadable(machine: &Machine) {
     machine.shell("cd; mkdir .ssh; echo made-up >.ssh/id; echo plain >notes");
     let reply = machine.unseen(&mut client, "cat ~/notes ~/.ssh/id");
     reply.exited(1).has("plain").lacks("made-up");
+}
+
+fn a_hidden_file_stays_unreadable_when_the_user_replaces_it(machine: &Machine) {
+    let files = "~/.git-credentials ~/.config/gh/hosts.yml ~/.cache/huggingface/token";
+    machine.shell(&format!(
+        "mkdir -p ~/.config/gh ~/.cache/huggingface; echo plain >~/notes; echo old | tee {files}"
+    ));
+    let job = format!(
+        "touch started; until [ -e replaced ]; do sleep 0.02; done; cat ~/notes {files}
+         for f in {files}; do ln $f link && cat link; done"
+    );
+    machine.scratch.write("act.sh", &job);
+    let printed = machine.shell(&format!(
+        "oarlock -c 'sh act.sh' 2>&1 &
+         until [ -e started ]; do kill -0 $!; sleep 0.02; done
+         for f in {files}; do echo made-up >$f.new; mv $f.new $f; done; touch replaced; wait"
+    ));
+    assert!(
+        printed.contains("plain") && !printed.contains("made-up"),
+        "{printed}"
+    );
 }
 
 fn our_state_and_configuration_are_out_of_reach(machine: &Machine) {

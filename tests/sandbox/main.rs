@@ -29,6 +29,7 @@ macro_rules! on_every_machine {
     )*};
 }
 
+mod caches;
 mod doctor;
 mod field_reports;
 mod files;

@@ -102,7 +102,10 @@ pub const ROWS: &[Program] = &[
         groups: &["state", "workspace"],
         data_subcommands: &["show", "output", "state"],
         footprint: &Footprint {
+            caches: &["$TF_PLUGIN_CACHE_DIR"],
+            optional_caches: &["~/.terraform.d/plugin-cache"],
             secret_files: &["~/.terraform.d/credentials.tfrc.json"],
+            places: &[("TF_PLUGIN_CACHE_DIR", None)],
             ..Footprint::NONE
         },
         ..PLAIN

@@ -2,6 +2,11 @@
 
 use crate::catalog::row::*;
 
+const PNPM_HOME: &str = match cfg!(target_os = "macos") {
+    true => "~/Library/pnpm",
+    false => "$XDG_DATA_HOME/pnpm",
+};
+
 #[rustfmt::skip]
 pub const ROWS: &[Program] = &[
     Program {
@@ -40,8 +45,8 @@ pub const ROWS: &[Program] = &[
         publishes: &["pub", "publish", "unpublish"],
         data_subcommands: &["ls", "list", "view", "info", "show", "outdated", "why", "explain"],
         footprint: &Footprint {
-            caches: places!["$NPM_CONFIG_CACHE", "$XDG_CACHE_HOME/node-gyp";
-                macos: "~/Library/Caches/node-gyp"],
+            // npx and corepack run a pnpm that is not installed.
+            caches: &["$NPM_CONFIG_CACHE", "$PNPM_HOME/store"],
             settings: &["~/.npmrc"],
             places: &[("NPM_CONFIG_CACHE", Some("~/.npm"))],
             variable_prefixes: &["NPM_CONFIG_"],
@@ -76,11 +81,12 @@ pub const ROWS: &[Program] = &[
         publishes: &["publish", "unpublish"],
         data_subcommands: &["ls", "list", "view", "info", "show", "outdated", "why", "explain"],
         footprint: &Footprint {
-            caches: places!["$PNPM_HOME/store", "$NPM_CONFIG_STORE_DIR", "$XDG_CACHE_HOME/pnpm",
-                "$XDG_STATE_HOME/pnpm", "$XDG_CACHE_HOME/node/corepack";
-                macos: "~/Library/pnpm/store", "~/Library/Caches/pnpm"],
+            caches: &["$PNPM_HOME/store", "$NPM_CONFIG_STORE_DIR", "$PNPM_CONFIG_STORE_DIR",
+                "$XDG_STATE_HOME/pnpm"],
+            optional_caches: &["~/.pnpm-store"],
             settings: &["$XDG_CONFIG_HOME/pnpm"],
-            places: &[("PNPM_HOME", Some("$XDG_DATA_HOME/pnpm")), ("NPM_CONFIG_STORE_DIR", None)],
+            places: &[("PNPM_HOME", Some(PNPM_HOME)), ("NPM_CONFIG_STORE_DIR", None),
+                ("PNPM_CONFIG_STORE_DIR", None)],
             variable_prefixes: &["PNPM_"],
             ..Footprint::NONE
         },
@@ -110,11 +116,10 @@ pub const ROWS: &[Program] = &[
         publishes: &["publish"],
         data_subcommands: &["ls", "list", "view", "info", "show", "outdated", "why", "explain"],
         footprint: &Footprint {
-            caches: places!["$YARN_CACHE_FOLDER", "$YARN_GLOBAL_FOLDER",
-                "$XDG_CACHE_HOME/node/corepack"; macos: "~/Library/Caches/Yarn"],
+            caches: &["$YARN_CACHE_FOLDER", "$YARN_GLOBAL_FOLDER"],
+            optional_caches: &["$XDG_DATA_HOME/yarn/berry"],
             settings: &["~/.yarnrc", "~/.yarnrc.yml", "~/.yarn/bin"],
-            places: &[("YARN_CACHE_FOLDER", Some("$XDG_CACHE_HOME/yarn")), ("YARN_GLOBAL_FOLDER",
-                Some("~/.yarn/berry"))],
+            places: &[("YARN_CACHE_FOLDER", None), ("YARN_GLOBAL_FOLDER", Some("~/.yarn/berry"))],
             variable_prefixes: &["YARN_"],
             ..Footprint::NONE
         },
@@ -137,7 +142,13 @@ pub const ROWS: &[Program] = &[
         publishes: &["publish"],
         code_options: &["-e", "--eval", "--print"],
         data_subcommands: &["ls", "list", "view", "info", "show", "outdated", "why", "explain"],
-        footprint: &Footprint { variable_prefixes: &["BUN_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$BUN_INSTALL/install/cache", "$BUN_INSTALL_CACHE_DIR"],
+            settings: &["$BUN_INSTALL/bin", "~/.bunfig.toml"],
+            places: &[("BUN_INSTALL", Some("~/.bun")), ("BUN_INSTALL_CACHE_DIR", None)],
+            variable_prefixes: &["BUN_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -145,7 +156,12 @@ pub const ROWS: &[Program] = &[
         destroys: &[by_tool("run|task")],
         role: Role::Subcommands,
         publishes: &["publish"],
-        footprint: &Footprint { variable_prefixes: &["DENO_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$DENO_DIR"],
+            places: &[("DENO_DIR", None)],
+            variable_prefixes: &["DENO_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program { names: &["jsr", "vsce"], role: Role::Subcommands, publishes: &["publish"], ..PLAIN },
@@ -162,7 +178,12 @@ pub const ROWS: &[Program] = &[
     Program {
         names: &["corepack"],
         runs: &[Runs { operands: Operands::CommandAfterAssignments, ..Runs::NOTHING }],
-        footprint: &Footprint { variable_prefixes: &["COREPACK_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$COREPACK_HOME"],
+            places: &[("COREPACK_HOME", None)],
+            variable_prefixes: &["COREPACK_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -211,6 +232,35 @@ pub const ROWS: &[Program] = &[
         names: &["nodenv"],
         runs: &[Runs { under: &[&["exec"]], operands: Operands::Command(0), ..Runs::NOTHING }],
         set_up: &["init", "virtualenv-init", "-", "--path", "bash", "zsh"],
+        ..PLAIN
+    },
+    Program {
+        names: &["playwright"],
+        footprint: &Footprint {
+            caches: &["$PLAYWRIGHT_BROWSERS_PATH"],
+            places: &[("PLAYWRIGHT_BROWSERS_PATH", None)],
+            variable_prefixes: &["PLAYWRIGHT_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["puppeteer"],
+        footprint: &Footprint {
+            caches: &["$PUPPETEER_CACHE_DIR"],
+            places: &[("PUPPETEER_CACHE_DIR", None)],
+            variable_prefixes: &["PUPPETEER_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["cypress"],
+        footprint: &Footprint {
+            caches: &["$CYPRESS_CACHE_FOLDER"],
+            places: &[("CYPRESS_CACHE_FOLDER", None)],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

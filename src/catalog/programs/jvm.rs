@@ -57,13 +57,39 @@ pub const ROWS: &[Program] = &[
         names: &["kotlin"],
         interpreter: Some(&Interpreter { code_options: &["-e", "--eval", "--rpc-eval"],
             valued: &["-e", "-r", "-S"] }),
-        footprint: &Footprint { variable_prefixes: &["KOTLIN_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            optional_caches: &["~/.konan", "$XDG_DATA_HOME/kotlin/daemon"],
+            variable_prefixes: &["KOTLIN_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
         names: &["jenv"],
         runs: &[Runs { under: &[&["exec"]], operands: Operands::Command(0), ..Runs::NOTHING }],
         set_up: &["init", "virtualenv-init", "-", "--path", "bash", "zsh"],
+        ..PLAIN
+    },
+    Program {
+        names: &["sbt"],
+        footprint: &Footprint {
+            caches: &["~/.sbt/boot", "~/.ivy2", "$COURSIER_CACHE"],
+            optional_caches: &["~/.sbt/1.0/zinc", "~/.sbt/1.0/staging"],
+            secret_files: &["~/.ivy2/.credentials"],
+            places: &[("COURSIER_CACHE", None)],
+            variable_prefixes: &["SBT_", "COURSIER_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["lein", "clojure"],
+        footprint: &Footprint {
+            caches: &["~/.m2/repository", "$GITLIBS"],
+            places: &[("GITLIBS", Some("~/.gitlibs"))],
+            variable_prefixes: &["LEIN_", "CLJ_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

@@ -21,6 +21,12 @@ pub const ROWS: &[Program] = &[
             Runs { under: &[&["exec"]], valued: &["--gemfile"], operands: Operands::CommandOrScript,
                 ..Runs::NOTHING },
         ],
+        footprint: &Footprint {
+            caches: &["$BUNDLE_USER_CACHE"],
+            places: &[("BUNDLE_USER_CACHE", Some("~/.bundle/cache"))],
+            variables: &["BUNDLE_PATH", "BUNDLE_GEMFILE", "BUNDLE_WITHOUT", "BUNDLE_APP_CONFIG"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -34,7 +40,10 @@ pub const ROWS: &[Program] = &[
         publishes: &["push", "yank"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
         footprint: &Footprint {
+            caches: &["$GEM_SPEC_CACHE"],
+            optional_caches: &["~/.gem/specs", "$XDG_DATA_HOME/gem/specs"],
             secret_files: &["~/.gem/credentials"],
+            places: &[("GEM_SPEC_CACHE", None)],
             variable_prefixes: &["GEM_"],
             ..Footprint::NONE
         },
@@ -70,8 +79,9 @@ pub const ROWS: &[Program] = &[
         valued: &["-d", "--working-dir"],
         runs: &[Runs { under: &[&["exec"]], operands: Operands::Command(0), ..Runs::NOTHING }],
         footprint: &Footprint {
-            caches: places!["$COMPOSER_CACHE_DIR"; macos: "~/Library/Caches/composer"],
-            places: &[("COMPOSER_CACHE_DIR", Some("$XDG_CACHE_HOME/composer"))],
+            caches: &["$COMPOSER_CACHE_DIR"],
+            optional_caches: &["~/.composer/cache"],
+            places: &[("COMPOSER_CACHE_DIR", None)],
             variable_prefixes: &["COMPOSER_"],
             ..Footprint::NONE
         },
@@ -86,6 +96,13 @@ pub const ROWS: &[Program] = &[
         names: &["elixir", "iex"],
         interpreter: Some(&Interpreter { code_options: &["-e", "--eval", "--rpc-eval"],
             valued: &["-e", "-r", "-S"] }),
+        footprint: &Footprint {
+            caches: &["$HEX_HOME"],
+            settings: &["$HEX_HOME/hex.config"],
+            places: &[("HEX_HOME", Some("~/.hex"))],
+            variable_prefixes: &["MIX_", "HEX_", "ERL_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program { names: &["luarocks"], set_up: &["path", "--bin"], ..PLAIN },
@@ -99,17 +116,72 @@ pub const ROWS: &[Program] = &[
         ..PLAIN
     },
     Program {
-        names: &["stack", "cabal"],
+        names: &["stack"],
         runs: &[
             Runs { under: &[&["exec"]], valued: &["--switch", "--package"],
                 operands: Operands::Command(0), ..Runs::NOTHING },
         ],
+        footprint: &Footprint {
+            caches: &["$STACK_ROOT"],
+            settings: &["$STACK_ROOT/config.yaml", "$STACK_ROOT/hooks"],
+            places: &[("STACK_ROOT", Some("~/.stack"))],
+            variable_prefixes: &["STACK_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["cabal"],
+        runs: &[
+            Runs { under: &[&["exec"]], valued: &["--switch", "--package"],
+                operands: Operands::Command(0), ..Runs::NOTHING },
+        ],
+        footprint: &Footprint {
+            caches: &["$XDG_STATE_HOME/cabal", "$CABAL_DIR/packages", "$CABAL_DIR/store",
+                "$CABAL_DIR/logs"],
+            optional_caches: &["~/.cabal/packages", "~/.cabal/store", "~/.cabal/logs"],
+            places: &[("CABAL_DIR", None)],
+            variable_prefixes: &["CABAL_", "GHCUP_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
         names: &["dotnet"],
         destroys: &[database("ef database drop"), database("ef database update 0")],
-        footprint: &Footprint { variable_prefixes: &["DOTNET_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$NUGET_PACKAGES", "$NUGET_HTTP_CACHE_PATH", "$XDG_DATA_HOME/NuGet",
+                "~/.templateengine"],
+            places: &[("NUGET_PACKAGES", Some("~/.nuget/packages")),
+                ("NUGET_HTTP_CACHE_PATH", None)],
+            variable_prefixes: &["DOTNET_", "NUGET_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["dart", "flutter"],
+        footprint: &Footprint {
+            caches: &["$PUB_CACHE/hosted", "$PUB_CACHE/hosted-hashes", "$PUB_CACHE/git",
+                "$PUB_CACHE/_temp", "$PUB_CACHE/active_roots"],
+            optional_caches: &["~/.dart-tool", "~/.dartServer"],
+            places: &[("PUB_CACHE", Some("~/.pub-cache"))],
+            variable_prefixes: &["PUB_", "FLUTTER_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["julia"],
+        footprint: &Footprint {
+            caches: &["$JULIA_DEPOT_PATH/packages", "$JULIA_DEPOT_PATH/artifacts",
+                "$JULIA_DEPOT_PATH/compiled", "$JULIA_DEPOT_PATH/registries",
+                "$JULIA_DEPOT_PATH/clones", "$JULIA_DEPOT_PATH/logs",
+                "$JULIA_DEPOT_PATH/scratchspaces"],
+            places: &[("JULIA_DEPOT_PATH", Some("~/.julia"))],
+            variable_prefixes: &["JULIA_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

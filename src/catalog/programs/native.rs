@@ -45,7 +45,13 @@ pub const ROWS: &[Program] = &[
     Program {
         names: &["ccache"],
         runs: &[Runs { operands: Operands::Command(0), ..Runs::NOTHING }],
-        footprint: &Footprint { variable_prefixes: &["CCACHE_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$CCACHE_DIR", "$CCACHE_TEMPDIR", "$XDG_RUNTIME_DIR/ccache-tmp"],
+            optional_caches: &["~/.ccache"],
+            places: &[("CCACHE_DIR", None), ("CCACHE_TEMPDIR", None)],
+            variable_prefixes: &["CCACHE_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -90,4 +96,45 @@ pub const ROWS: &[Program] = &[
         ..PLAIN
     },
     Program { names: &["nm", "objdump", "readelf", "ldd", "otool"], output: Output::Data, ..PLAIN },
+    Program {
+        names: &["zig"],
+        footprint: &Footprint {
+            caches: &["$ZIG_GLOBAL_CACHE_DIR"],
+            places: &[("ZIG_GLOBAL_CACHE_DIR", None)],
+            variable_prefixes: &["ZIG_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["bazel", "bazelisk"],
+        footprint: &Footprint {
+            caches: &["$BAZELISK_HOME"],
+            places: &[("BAZELISK_HOME", None)],
+            variables: &["USE_BAZEL_VERSION"],
+            variable_prefixes: &["BAZEL"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["conan"],
+        footprint: &Footprint {
+            caches: &["$CONAN_HOME/p"],
+            places: &[("CONAN_HOME", Some("~/.conan2"))],
+            variable_prefixes: &["CONAN_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["vcpkg"],
+        footprint: &Footprint {
+            caches: &["$VCPKG_DOWNLOADS", "$VCPKG_DEFAULT_BINARY_CACHE"],
+            places: &[("VCPKG_DOWNLOADS", None), ("VCPKG_DEFAULT_BINARY_CACHE", None)],
+            variable_prefixes: &["VCPKG_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
 ];

@@ -13,7 +13,6 @@ pub const ROWS: &[Program] = &[
             "--check-hash-based-pycs"] }),
         data_arguments: &["json.tool", "pydoc"],
         footprint: &Footprint {
-            caches: places!["$PIP_CACHE_DIR"; macos: "~/Library/Caches/pip"],
             variables: &["VIRTUAL_ENV", "REQUESTS_CA_BUNDLE"],
             variable_prefixes: &["PYTHON"],
             ..Footprint::NONE
@@ -27,7 +26,7 @@ pub const ROWS: &[Program] = &[
         groups: &["cache", "config"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
         footprint: &Footprint {
-            caches: places!["$PIP_CACHE_DIR"; macos: "~/Library/Caches/pip"],
+            caches: &["$PIP_CACHE_DIR"],
             settings: places!["~/.pip", "$XDG_CONFIG_HOME/pip";
                 macos: "~/Library/Application Support/pip"],
             places: &[("PIP_CACHE_DIR", Some("$XDG_CACHE_HOME/pip"))],
@@ -44,7 +43,13 @@ pub const ROWS: &[Program] = &[
             Runs { under: &[&["run"]], valued: &["--spec", "--python"], operands: Operands::Package,
                 ..Runs::NOTHING },
         ],
-        footprint: &Footprint { variable_prefixes: &["PIPX_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$XDG_STATE_HOME/pipx/log"],
+            optional_caches: &["$PIPX_HOME/.cache", "$PIPX_HOME/logs"],
+            places: &[("PIPX_HOME", Some("~/.local/pipx"))],
+            variable_prefixes: &["PIPX_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -61,9 +66,11 @@ pub const ROWS: &[Program] = &[
         publishes: &["publish"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
         footprint: &Footprint {
-            caches: &["$UV_CACHE_DIR"],
+            caches: &["$UV_CACHE_DIR", "$UV_PYTHON_INSTALL_DIR"],
+            locks: &["$UV_TOOL_DIR/.lock", "$UV_TOOL_DIR/.gitignore"],
             settings: &["$XDG_CONFIG_HOME/uv"],
-            places: &[("UV_CACHE_DIR", Some("$XDG_CACHE_HOME/uv"))],
+            places: &[("UV_CACHE_DIR", None), ("UV_TOOL_DIR", Some("$XDG_DATA_HOME/uv/tools")),
+                ("UV_PYTHON_INSTALL_DIR", Some("$XDG_DATA_HOME/uv/python"))],
             variable_prefixes: &["UV_"],
             ..Footprint::NONE
         },
@@ -87,7 +94,13 @@ pub const ROWS: &[Program] = &[
         ],
         publishes: &["publish"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
-        footprint: &Footprint { variable_prefixes: &["POETRY_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$POETRY_CACHE_DIR", "$POETRY_VIRTUALENVS_PATH", "$XDG_DATA_HOME/virtualenv"],
+            places: &[("POETRY_CACHE_DIR", Some("$XDG_CACHE_HOME/pypoetry")),
+                ("POETRY_VIRTUALENVS_PATH", None)],
+            variable_prefixes: &["POETRY_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -100,6 +113,15 @@ pub const ROWS: &[Program] = &[
                 ..Runs::NOTHING },
         ],
         publishes: &["publish"],
+        footprint: &Footprint {
+            caches: &["$PDM_CACHE_DIR", "$HATCH_CACHE_DIR", "$PIXI_CACHE_DIR",
+                "$RATTLER_CACHE_DIR"],
+            optional_caches: &["$XDG_STATE_HOME/pdm", "$XDG_DATA_HOME/hatch/env"],
+            places: &[("PDM_CACHE_DIR", None), ("HATCH_CACHE_DIR", None), ("PIXI_CACHE_DIR", None),
+                ("RATTLER_CACHE_DIR", None)],
+            variable_prefixes: &["PDM_", "HATCH_", "PIXI_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -122,7 +144,13 @@ pub const ROWS: &[Program] = &[
                 ..Runs::NOTHING },
         ],
         publishes: &["publish"],
-        footprint: &Footprint { variable_prefixes: &["PIPENV_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$WORKON_HOME", "$PIPENV_CACHE_DIR"],
+            places: &[("WORKON_HOME", Some("$XDG_DATA_HOME/virtualenvs")),
+                ("PIPENV_CACHE_DIR", None)],
+            variable_prefixes: &["PIPENV_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -135,7 +163,15 @@ pub const ROWS: &[Program] = &[
         ],
         set_up: &["shell.bash", "shell.zsh", "shell", "hook", "-s", "--shell", "bash", "zsh"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
-        footprint: &Footprint { variable_prefixes: &["CONDA_", "MAMBA_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["~/.conda/pkgs", "$CONDA_PKGS_DIRS"],
+            optional_caches: &["~/miniconda3/pkgs", "~/miniforge3/pkgs", "~/anaconda3/pkgs"],
+            locks: &["~/.conda/environments.txt"],
+            settings: &["~/.condarc"],
+            places: &[("CONDA_PKGS_DIRS", None)],
+            variable_prefixes: &["CONDA_", "MAMBA_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -147,7 +183,14 @@ pub const ROWS: &[Program] = &[
                 ..Runs::NOTHING },
         ],
         set_up: &["shell.bash", "shell.zsh", "shell", "hook", "-s", "--shell", "bash", "zsh"],
-        footprint: &Footprint { variable_prefixes: &["CONDA_", "MAMBA_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$MAMBA_ROOT_PREFIX/pkgs"],
+            optional_caches: &["~/micromamba/pkgs", "~/.mamba/pkgs"],
+            locks: &["~/.conda/environments.txt"],
+            places: &[("MAMBA_ROOT_PREFIX", Some("$XDG_DATA_HOME/mamba"))],
+            variable_prefixes: &["CONDA_", "MAMBA_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -168,6 +211,31 @@ pub const ROWS: &[Program] = &[
         runs: &[Runs { under: &[&["exec"]], operands: Operands::Command(0), ..Runs::NOTHING }],
         set_up: &["init", "virtualenv-init", "-", "--path", "bash", "zsh"],
         footprint: &Footprint { variable_prefixes: &["PYENV_"], ..Footprint::NONE },
+        ..PLAIN
+    },
+    Program {
+        names: &["pre-commit"],
+        footprint: &Footprint {
+            caches: &["$PRE_COMMIT_HOME"],
+            places: &[("PRE_COMMIT_HOME", None)],
+            variable_prefixes: &["PRE_COMMIT_"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
+        names: &["hf", "huggingface-cli"],
+        footprint: &Footprint {
+            caches: &["$HF_HOME/hub", "$HF_HOME/xet", "$HF_HOME/datasets", "$HF_HOME/assets",
+                "$HF_HOME/modules", "$HF_HUB_CACHE", "$HF_DATASETS_CACHE", "$TORCH_HOME"],
+            secret_files: &["$HF_HOME/token", "$HF_HOME/stored_tokens", "$HF_TOKEN_PATH",
+                "$XDG_CACHE_HOME/huggingface/token", "$XDG_CACHE_HOME/huggingface/stored_tokens",
+                "~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"],
+            places: &[("HF_HOME", None), ("HF_HUB_CACHE", None), ("HF_DATASETS_CACHE", None),
+                ("HF_TOKEN_PATH", None), ("TORCH_HOME", None)],
+            variable_prefixes: &["HF_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

@@ -45,7 +45,12 @@ pub const ROWS: &[Program] = &[
     Program {
         names: &["sccache"],
         runs: &[Runs { operands: Operands::Command(0), ..Runs::NOTHING }],
-        footprint: &Footprint { variable_prefixes: &["SCCACHE_"], ..Footprint::NONE },
+        footprint: &Footprint {
+            caches: &["$SCCACHE_DIR"],
+            places: &[("SCCACHE_DIR", None)],
+            variable_prefixes: &["SCCACHE_"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

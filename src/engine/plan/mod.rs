@@ -16,6 +16,7 @@ use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
 use crate::os::find_program;
 use crate::os::{self, RealPath};
 use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
+use crate::sandbox::Layout;
 use crate::store::mask::Secrets;
 use crate::store::summarize;
 use crate::store::{CommandFacts, Obstacle, debug_log};
@@ -44,6 +45,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
             .with(secrets::values_of(own.map(|(name, value)| (name, value)))),
     };
     let config = &engine.config;
+    let sandbox = engine.prepare_layout();
     Ok(Plan {
         id,
         // The pool sets this for each supervisor that it tries.
@@ -51,10 +53,10 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         keeps_debug_log: debug_log::is_on(),
         store: engine.store.clone(),
         workspace: config.workspace.clone(),
-        env: job_variables(engine),
+        env: job_variables(engine, sandbox.as_deref()),
         exact_values: engine.environment().exact_values.clone(),
         is_confined: engine.has_sandbox(),
-        sandbox: engine.prepare_layout().cloned(),
+        sandbox,
         input: request.input.clone(),
         steps,
         is_graph: matches!(request.work, Work::Graph(_)),
@@ -104,12 +106,9 @@ fn usual_width() -> usize {
     std::thread::available_parallelism().map_or(4, |cores| cores.get().max(4))
 }
 
-fn job_variables(engine: &Engine) -> Vec<(String, String)> {
+fn job_variables(engine: &Engine, sandbox: Option<&Layout>) -> Vec<(String, String)> {
     let allowlist = engine.config.environment.allowlist.as_ref();
-    let of_sandbox = engine
-        .prepare_layout()
-        .into_iter()
-        .flat_map(|it| it.variables());
+    let of_sandbox = sandbox.into_iter().flat_map(|it| it.variables());
     let mut variables = engine.environment().variables();
     variables.extend(of_sandbox.filter(|(name, _)| allowlist.is_none_or(|it| it.contains(name))));
     variables

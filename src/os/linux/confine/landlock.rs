@@ -54,9 +54,10 @@ impl Ruleset {
         let changes = AccessFs::from_write(ABI::V3);
         let writes = changes & !(AccessFs::MakeBlock | AccessFs::MakeChar);
         let only_readable = confinement.only_readable.as_ref();
+        let masked = masks_to_back(confinement, existing);
         let reads = if only_readable.is_some() {
             AccessFs::ReadFile | AccessFs::ReadDir
-        } else if has_mounts {
+        } else if has_mounts && masked.is_empty() {
             BitFlags::empty()
         } else {
             AccessFs::ReadFile.into()
@@ -84,13 +85,19 @@ impl Ruleset {
                 .map(|(path, _)| path)
                 .collect()
         };
-        let (unwritable, unreadable) = (below(Access::Write), below(Access::Read));
+        let (unwritable, mut unreadable) = (below(Access::Write), below(Access::Read));
+        if has_mounts && only_readable.is_none() {
+            unreadable = masked;
+        }
         for (path, access) in [(Path::new("/"), Access::Read)].into_iter().chain(paths()) {
-            if access == Access::Write {
+            if access == Access::Write && confinement.caches.contains(path) {
+                // No file may gain a right by a link, and the workspace's sockets can be reached.
+                builder.grant(path, writes | AccessFs::ResolveUnix, &unwritable)?;
+            } else if access == Access::Write {
                 builder.grant(path, writes, &unwritable)?;
             }
             if access >= Access::Read
-                && !has_mounts
+                && !reads.is_empty()
                 && only_readable.is_none()
                 && path
                     .parent()
@@ -98,6 +105,12 @@ impl Ruleset {
             {
                 builder.grant(path, reads, &unreadable)?;
             }
+        }
+        // Landlock passes over the rule of a directory that is covered.
+        if let Some(cover) =
+            (confinement.cover.as_ref()).filter(|_| has_mounts && !reads.is_empty())
+        {
+            builder.grant(&cover.source, reads, &[])?;
         }
         for path in only_readable.into_iter().flatten() {
             builder.grant(path, AccessFs::ReadFile.into(), &unreadable)?;
@@ -118,6 +131,25 @@ impl Ruleset {
             divided: builder.divided,
         })
     }
+}
+
+/// Lists the hidden paths that Landlock must close as well, because a file that is renamed over one
+/// takes its mount away. Nothing new can be read in the directories above such a path, so those
+/// that lie in a writable one are left out.
+fn masks_to_back<'a>(confinement: &'a Confinement, existing: &Existing<'_>) -> Vec<&'a Path> {
+    let is_writable = |path: &Path| confinement.paths.get(path) == Some(&Access::Write);
+    let hidden = confinement.paths.iter();
+    let hidden = hidden.filter(|&(_, &access)| access == Access::Hidden);
+    let hidden = hidden.filter_map(|(path, _)| Some((path.as_path(), *existing.get(&**path)?)));
+    let (directories, files): (Vec<_>, Vec<_>) = hidden
+        .filter(|(path, _)| !path.ancestors().any(is_writable))
+        .partition(|&(_, is_directory)| is_directory);
+    // A directory is left out at no cost where the one above it is divided anyway.
+    let is_beside_file = |directory: &Path| {
+        (directory.parent()).is_some_and(|above| files.iter().any(|(it, _)| it.starts_with(above)))
+    };
+    let directories = directories.iter().filter(|(path, _)| is_beside_file(path));
+    directories.chain(&files).map(|&(path, _)| path).collect()
 }
 
 impl Builder {

@@ -125,6 +125,7 @@ impl Confiner {
             .paths
             .keys()
             .chain(&confinement.protected)
+            .chain((confinement.cover.iter()).flat_map(|it| it.shown.iter().chain([&it.path])))
             .chain(&confinement.sockets)
             .chain(masked_sockets);
         // Stamped before anything is built, so that a change in between is not missed.

@@ -13,14 +13,24 @@ use super::Existing;
 use crate::os::{Access, Confinement};
 
 /// The mounts to make, in an order that puts a directory before all that is in it.
-pub type MountTable<'a> = BTreeMap<&'a Path, Mount>;
+pub type MountTable<'a> = BTreeMap<&'a Path, Mount<'a>>;
 
 #[derive(Clone, Copy)]
-pub struct Mount {
+pub struct Mount<'a> {
     access: Access,
     is_directory: bool,
+    place: Place<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place<'a> {
+    Own,
     /// The path lies in a hidden directory, which has nothing to mount it on.
-    needs_place: bool,
+    InHidden,
+    /// The path is covered with this directory.
+    CoveredBy(&'a Path),
+    /// The path is an entry of a covered directory.
+    InCover,
 }
 
 pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> MountTable<'a> {
@@ -49,6 +59,23 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
     {
         wanted.insert(socket, Access::Hidden);
     }
+    let cover = (confinement.cover.as_ref())
+        .filter(|it| [&it.path, &it.source].map(|it| existing.get(&**it)) == [Some(&true); 2]);
+    if let Some(cover) = cover {
+        wanted.insert(&cover.path, Access::Write);
+        for path in &cover.shown {
+            let holds = |access| {
+                let mut inside = wanted.iter().filter(|(it, _)| it.starts_with(path));
+                inside.any(|(it, &found)| found == access && existing.contains_key(it))
+            };
+            // Landlock cannot close a token below the cover, so only the caches beside it show.
+            let access = match holds(Access::Hidden) && holds(Access::Write) {
+                true => Access::Hidden,
+                false => Access::Read,
+            };
+            wanted.entry(path).or_insert(access);
+        }
+    }
     wanted.retain(|path, _| existing.contains_key(path));
 
     let mut table = MountTable::new();
@@ -61,20 +88,26 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
         // Where no mount above has taken writing away, Landlock's grant is enough.
         let is_left_to_landlock = (access, outer) == (Access::Write, Access::Read)
             && !above.any(|above| table.contains_key(above));
-        if access == outer || is_left_to_landlock {
+        let place = match cover {
+            Some(cover) if path == cover.path => Place::CoveredBy(&cover.source),
+            Some(cover) if cover.shown.contains(path) => Place::InCover,
+            // The entry that holds this is a job's own.
+            Some(cover) if nearest.is_some_and(|(it, _)| it == cover.path) => continue,
+            _ if outer == Access::Hidden => Place::InHidden,
+            _ => Place::Own,
+        };
+        let is_of_cover = matches!(place, Place::CoveredBy(_) | Place::InCover);
+        if (access == outer || is_left_to_landlock) && !is_of_cover {
             continue;
         }
         if let Some((root, Access::Write)) = nearest {
             // A mount point cannot be renamed, and so its contents cannot be swapped for others.
             for between in path.ancestors().skip(1).take_while(|&above| above != root) {
-                table.insert(
-                    between,
-                    Mount {
-                        access: Access::Write,
-                        is_directory: true,
-                        needs_place: false,
-                    },
-                );
+                table.entry(between).or_insert(Mount {
+                    access: Access::Write,
+                    is_directory: true,
+                    place: Place::Own,
+                });
             }
         }
         let is_directory = existing.get(path) == Some(&true);
@@ -83,7 +116,7 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
             Mount {
                 access,
                 is_directory,
-                needs_place: outer == Access::Hidden,
+                place,
             },
         );
     }
@@ -97,8 +130,15 @@ pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
         .iter()
         .map(|(path, mount)| source(path, *mount))
         .collect();
+    let mut left_out: Vec<&Path> = Vec::new();
+    let is_below = |list: &[&Path], path: &Path| list.iter().any(|it| path.starts_with(it));
     for ((path, mount), source) in table.iter().zip(sources) {
+        if is_below(&left_out, path) {
+            continue;
+        }
         match source.and_then(|source| attach(path, *mount, source)) {
+            // A job has put something else in its place, and only ever sees that.
+            Err(_) if mount.place == Place::InCover => left_out.push(path),
             // It went away meanwhile.
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             result => result.map_err(|error| {
@@ -107,7 +147,10 @@ pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
         }
     }
     let emptied = table.iter().filter(|(path, mount)| {
-        mount.access == Access::Hidden && mount.is_directory && path.exists()
+        mount.access == Access::Hidden
+            && mount.is_directory
+            && !is_below(&left_out, path)
+            && path.exists()
     });
     for (path, _) in emptied {
         restrict(&File::open(path)?.into(), libc::MOUNT_ATTR_RDONLY, 0)?;
@@ -115,7 +158,11 @@ pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn source(path: &Path, mount: Mount) -> io::Result<Option<OwnedFd>> {
+fn source(path: &Path, mount: Mount<'_>) -> io::Result<Option<OwnedFd>> {
+    let path = match mount.place {
+        Place::CoveredBy(source) => source,
+        _ => path,
+    };
     let (path, attributes) = match mount.access {
         Access::Hidden if mount.is_directory => return Ok(None),
         // A device on a mount without devices cannot be opened, even by root.
@@ -137,8 +184,18 @@ fn source(path: &Path, mount: Mount) -> io::Result<Option<OwnedFd>> {
     Ok(Some(tree))
 }
 
-fn attach(path: &Path, mount: Mount, source: Option<OwnedFd>) -> io::Result<()> {
-    if mount.needs_place {
+fn attach(path: &Path, mount: Mount<'_>, source: Option<OwnedFd>) -> io::Result<()> {
+    if mount.place == Place::InCover {
+        // Jobs write this directory, and none of these calls follows a link that one has left.
+        let _ = match mount.is_directory {
+            true => fs::create_dir(path),
+            false => File::create_new(path).map(drop),
+        };
+        if path.symlink_metadata()?.is_symlink() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+    }
+    if mount.place == Place::InHidden {
         fs::create_dir_all(
             path.parent()
                 .filter(|_| !mount.is_directory)
