@@ -229,7 +229,12 @@ impl Layout {
         let Some(path) = self.user_caches.last().cloned() else {
             return;
         };
-        let is_linked = |name: &&str| self.base.paths.contains_key(&path.join(name));
+        let has_own = |name: &str| {
+            let own = self.own_cache.as_ref().map(|own| own.path.join(name));
+            own.is_some_and(|it| it.symlink_metadata().is_ok_and(|it| it.is_dir()))
+        };
+        let is_linked =
+            |name: &&str| self.base.paths.contains_key(&path.join(name)) && !has_own(name);
         if !cfg!(target_os = "linux")
             || !self.base.uses_namespaces
             || path.to_str().is_none()
