@@ -19,6 +19,7 @@ mod launchers;
 mod limits;
 mod ordinary_work;
 mod settings;
+mod spelled_out;
 mod spellings;
 mod table;
 mod unseen;

@@ -2,6 +2,7 @@
 
 mod error;
 mod order;
+mod variables;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::time::SystemTime;
 
 pub use error::PlanError;
 use order::Node;
+use variables::JobVariables;
 
 use crate::approval::{Approved, Judged, JudgedStep};
 use crate::engine::probe::StepHistory;
@@ -107,10 +109,8 @@ fn usual_width() -> usize {
 }
 
 fn job_variables(engine: &Engine, sandbox: Option<&Layout>) -> Vec<(String, String)> {
-    let allowlist = engine.config.environment.allowlist.as_ref();
-    let of_sandbox = sandbox.into_iter().flat_map(|it| it.variables());
     let mut variables = engine.environment().variables();
-    variables.extend(of_sandbox.filter(|(name, _)| allowlist.is_none_or(|it| it.contains(name))));
+    variables.extend(sandbox.map_or_else(Vec::new, |it| variables::set_by(it, engine)));
     variables
 }
 
@@ -245,7 +245,7 @@ impl Planner<'_> {
                 Input::Closed | Input::Inherited => None,
             },
             has_live_input: matches!(request.input, Input::Terminal(_) | Input::Inherited),
-            variables: self.engine.environment(),
+            variables: &JobVariables::of(self.engine),
             sandbox: self.engine.sandbox(),
             grants: &[&request.grants[..], &step.grants].concat(),
             remembered: &self.remembered,

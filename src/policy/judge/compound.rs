@@ -28,8 +28,10 @@ impl Judge<'_> {
                 judge.branch(body, text);
             }),
             Form::For { name, words, body } => {
+                let mark = self.scope.mark();
                 self.loop_variable(name, words.as_deref(), text, part);
                 self.repeated(|judge| judge.branch(body, text));
+                self.scope.doubt_since(mark);
             }
             Form::ArithmeticFor { header, body } => {
                 self.arithmetic(header, text);
@@ -43,7 +45,11 @@ impl Judge<'_> {
                 }
             }
             Form::Function { name, body } => self.function(name, body, text, part),
-            Form::Coprocess(command) => self.fed_by_pipe(|judge| judge.command(command, text)),
+            Form::Coprocess(command) => {
+                // It sets a variable whose name the tree leaves out.
+                self.scope.spelled.distrust_all();
+                self.fed_by_pipe(|judge| judge.command(command, text))
+            }
             Form::Test(words) => self.test(words, text, part),
             Form::Arithmetic(word) => self.arithmetic(word, text),
         }
@@ -53,6 +59,16 @@ impl Judge<'_> {
         self.repeats += 1;
         judge(self);
         self.repeats -= 1;
+        if self.repeats == 0 {
+            self.scope.spelled.leave_loops();
+        }
+    }
+
+    /// Judges text that may run at any later time.
+    pub(super) fn deferred(&mut self, judge: impl FnOnce(&mut Self)) {
+        self.scope.spelled.deferred += 1;
+        self.repeated(judge);
+        self.scope.spelled.deferred -= 1;
     }
 
     fn function(&mut self, name: &str, body: &Command, text: &str, part: &str) {
@@ -61,7 +77,7 @@ impl Judge<'_> {
         }
         self.functions.entry(name.to_owned()).or_insert(false);
         // A function's caller decides what it reads.
-        self.repeated(|judge| judge.fed_by_pipe(|judge| judge.command(body, text)));
+        self.deferred(|judge| judge.fed_by_pipe(|judge| judge.command(body, text)));
     }
 
     fn loop_variable(&mut self, name: &str, words: Option<&[Word]>, text: &str, part: &str) {
@@ -85,7 +101,11 @@ impl Judge<'_> {
             .filter(|value| value.text().is_some())
             .find(|value| self.loss(value).is_some());
         let guess = precious.and_then(|value| value.text().map(str::to_owned));
+        // `select` can also leave its variable empty.
+        let listed = words.filter(|_| part.starts_with("for"));
+        let choices = listed.and_then(|words| self.loop_choices(words));
         self.assign(name, &Value::guessed(guess), part);
+        self.scope.spelled.spell(name, choices);
         let is_plain = |word: &Word| {
             word.literal()
                 .is_some_and(|text| !text.is_empty() && super::scope::is_plain(&text))

@@ -1,6 +1,7 @@
 //! Builtins that assign or evaluate variables named in their arguments.
 
 use super::options::Options;
+use super::spelled::Choice;
 use super::value::Value;
 use super::{Judge, built_in};
 use crate::catalog::{self, Role};
@@ -40,6 +41,10 @@ impl Judge<'_> {
                 .for_each(|word| self.evaluate_let(word, part)),
             "unset" => {
                 rest.iter().for_each(|word| self.evaluate_name(word, part));
+                let is_plain = |name: &Value| name.text().is_some_and(|it| !it.contains('['));
+                if !options.rest.iter().all(is_plain) {
+                    self.scope.spelled.distrust_all();
+                }
                 for name in options.rest.iter().filter_map(Value::text) {
                     self.functions.remove(name);
                     self.assign_text(name, "", part);
@@ -119,6 +124,7 @@ impl Judge<'_> {
             // After a command such as `export $(cat .env)`, any variable may have changed.
             self.is_tampered = true;
             self.scope.start_era();
+            self.scope.spelled.distrust_all();
             if value.start().contains('[') {
                 self.evaluate_word(word, part);
             }
@@ -137,6 +143,11 @@ impl Judge<'_> {
         self.scope.has_indirection |= options
             .has(&["-n", "-l", "-u", "-c", "-i", "-L", "-R", "-Z"])
             || (value.text() == Some(target) && !self.scope.is_assigned(name));
+        if options.has(&["-n"]) {
+            self.scope.spelled.distrust_all();
+        } else if !is_export || target != name || options.has(&["-a", "-A", "-f"]) {
+            self.scope.spelled.distrust(name);
+        }
         if value.text() == Some(target) {
             return self.name_variable(name);
         }
@@ -159,7 +170,14 @@ impl Judge<'_> {
         }
         self.scope.flows.assign_word(name, word);
         let mark = self.scope.mark();
+        let without_name = |choice| match choice {
+            Choice::Text(text) => Some(Choice::Text(text.get(target.len() + 1..)?.to_owned())),
+            _ => None,
+        };
+        let choices = self.assigned_choices(word).filter(|_| !word.has_braces());
+        let choices = choices.and_then(|all| all.into_iter().map(without_name).collect());
         self.assign(name, &assigned, part);
+        self.scope.spelled.spell(name, choices);
         // Only a plain `export` does the same in every shell, in a function or not.
         if !is_export || target != name {
             self.scope.doubt_since(mark);

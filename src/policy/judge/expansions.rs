@@ -19,7 +19,8 @@ impl Judge<'_> {
     pub(super) fn parts(&mut self, word: &Word, text: &str) {
         for part in &word.parts {
             match part {
-                Part::Text { .. } | Part::Bytes => {}
+                Part::Text { text, .. } => self.scope.flows.note_text(text),
+                Part::Bytes => self.scope.flows.spells_code = true,
                 Part::Parameter { parameter, .. } => self.parameter(parameter, word, text),
                 Part::Process {
                     list,

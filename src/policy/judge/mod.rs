@@ -6,8 +6,8 @@
 //! |---|---|---|
 //! | 1. Limits | Refuses text that is too long, and a shell that is not allowed | `mod` |
 //! | 2. Parse | Turns text into a tree, and notes what another shell would read differently | `scripts`, `dialect`, `windows` |
-//! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `variables`, `declarations` |
-//! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `words`, `expansions`, `substitutions`, `traversal`, `value` |
+//! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `spelled`, `variables`, `declarations` |
+//! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `readings`, `words`, `expansions`, `substitutions`, `traversal`, `value` |
 //! | 5. Look inside | Finds the program's row in the catalog, and sends any command that it runs back to phase 2 or 5 | `call`, `options`, `launchers`, `carried`, `sed`, `scripts` |
 //! | 6. Classify | Finds the call's built-in rule, and whether it only reads | `hazards`, `deletion`, `discards`, `irreversible`, `large_files`, `read_only`, `effects`, `listed`, `built_in` |
 //! | 7. Rule | Weighs the built-in rule, the user's rules and the default action | `ruling` |
@@ -35,11 +35,13 @@ mod listed;
 mod needs;
 mod options;
 mod read_only;
+mod readings;
 mod redirects;
 mod ruling;
 mod scope;
 mod scripts;
 mod sed;
+mod spelled;
 mod substitutions;
 mod traversal;
 mod value;
@@ -59,6 +61,7 @@ use dialect::Dialect;
 use directories::Directories;
 use redirects::Stdin;
 use scope::Scope;
+use spelled::Distrust;
 use value::Value;
 
 use super::{
@@ -109,14 +112,31 @@ struct Judge<'a> {
 }
 
 pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
+    let mut distrust = Distrust::default();
+    loop {
+        match judge_without(policy, &proposal, distrust.clone()) {
+            Ok(verdict) => return verdict,
+            Err(spoiled) if distrust == Distrust::default() => distrust = spoiled,
+            // No variable is used in the third round, so none can spoil it.
+            Err(_) => distrust.is_total = true,
+        }
+    }
+}
+
+/// Fails with the variables whose spelled-out values were used, and then proved not to hold.
+fn judge_without(
+    policy: &Policy,
+    proposal: &Proposal<'_>,
+    distrust: Distrust,
+) -> Result<Verdict, Distrust> {
     let family = policy.settings.family;
     let dialect = Dialect::of(base_name(proposal.shell), family);
     let mut judge = Judge {
         policy,
-        proposal: &proposal,
+        proposal,
         findings: Vec::new(),
         counts: [0; 3],
-        scope: Scope::default(),
+        scope: Scope::without(distrust),
         survey: needs::Survey::default(),
         effects: Effects {
             only_reads: !matches!(dialect, Dialect::Foreign | Dialect::Windows)
@@ -124,7 +144,7 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
             named: Vec::new(),
         },
         directories: Directories::at(&proposal.cwd),
-        stdin: Stdin::of(&proposal),
+        stdin: Stdin::of(proposal),
         piped_paths: None,
         dialect,
         functions: HashMap::new(),
@@ -144,6 +164,9 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
     } else {
         None
     };
+    if judge.scope.spelled.spoiled != Distrust::default() {
+        return Err(judge.scope.spelled.spoiled);
+    }
     let (needs, to_remember) = judge.conclude_needs(tree.as_ref());
     // In a loop, what was tampered with last is in force for the first call too.
     judge.effects.only_reads &= !judge.is_tampered;
@@ -154,7 +177,7 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         ..
     } = judge;
     if is_within_limits {
-        findings.extend(policy.settings.gates.findings(&proposal, tree.as_ref()));
+        findings.extend(policy.settings.gates.findings(proposal, tree.as_ref()));
     }
 
     let (argv, script) = match proposal.action {
@@ -177,7 +200,7 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
             )
         }
     };
-    Verdict {
+    Ok(Verdict {
         findings,
         is_parsed: tree.is_some() || (is_within_limits && script.is_none()),
         to_remember,
@@ -185,12 +208,12 @@ pub fn judge(policy: &Policy, proposal: Proposal<'_>) -> Verdict {
         permit: Permit {
             argv,
             script,
-            cwd: proposal.cwd,
+            cwd: proposal.cwd.clone(),
             needs,
             is_declared: false,
             env: scope.passed_on.into_iter().chain(scope.given).collect(),
         },
-    }
+    })
 }
 
 impl Judge<'_> {

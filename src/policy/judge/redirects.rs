@@ -55,6 +55,10 @@ impl Judge<'_> {
                 Operator::Heredoc => self.parts(&redirect.target, text),
                 _ => self.word(&redirect.target, text),
             }
+            let descriptor = redirect.descriptor.as_deref();
+            if let Some(name) = descriptor.and_then(|it| it.strip_prefix('{')?.strip_suffix('}')) {
+                self.scope.spelled.distrust(name);
+            }
             let mut target = self.value(&redirect.target, false);
             let unseen = Stdin::Pipe {
                 is_download: self.downloads > downloads,

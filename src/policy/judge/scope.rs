@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::arithmetic::Flows;
+use super::spelled::{Distrust, Spelled};
 
 #[derive(Default)]
 pub struct Scope {
@@ -20,6 +21,7 @@ pub struct Scope {
     /// This counts how many scripts enclose this point.
     pub scripts: usize,
     pub flows: Flows,
+    pub spelled: Spelled,
     /// These arrays' subscripts are text, not arithmetic.
     pub associative: HashSet<String>,
     /// The command names these withheld variables, and so gets them.
@@ -28,7 +30,21 @@ pub struct Scope {
     pub given: BTreeMap<String, String>,
 }
 
+/// A `Mark` is a point of the command, after which assignments can be doubted.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    settled: usize,
+    spelled: usize,
+}
+
 impl Scope {
+    pub fn without(distrust: Distrust) -> Self {
+        Self {
+            spelled: Spelled::without(distrust),
+            ..Self::default()
+        }
+    }
+
     pub fn is_assigned(&self, name: &str) -> bool {
         self.assigned.contains_key(name)
     }
@@ -42,6 +58,7 @@ impl Scope {
     }
 
     pub fn set(&mut self, name: &str, guess: Guess) {
+        self.spelled.assign(name);
         if guess.is_sure {
             self.settled.push(name.to_owned());
         }
@@ -54,13 +71,17 @@ impl Scope {
         }
     }
 
-    pub fn mark(&self) -> usize {
-        self.settled.len()
+    pub fn mark(&self) -> Mark {
+        Mark {
+            settled: self.settled.len(),
+            spelled: self.spelled.mark(),
+        }
     }
 
     /// What was assigned since the mark may not have run, or did not last.
-    pub fn doubt_since(&mut self, mark: usize) {
-        for name in self.settled.drain(mark.min(self.settled.len())..) {
+    pub fn doubt_since(&mut self, mark: Mark) {
+        self.spelled.doubt_since(mark.spelled);
+        for name in self.settled.drain(mark.settled.min(self.settled.len())..) {
             if let Some((guess, _)) = self.assigned.get_mut(&name) {
                 guess.is_sure = false;
             }

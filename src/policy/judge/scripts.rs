@@ -57,7 +57,9 @@ impl Judge<'_> {
             let functions = std::mem::take(&mut self.functions);
             let era = self.scope.era;
             self.scope.start_era();
+            let shell = std::mem::replace(&mut self.scope.spelled.shell, self.scope.era);
             self.in_subshell(|judge| drop(judge.script(text)));
+            self.scope.spelled.shell = shell;
             self.scope.era = era;
             self.functions = functions;
         }
@@ -96,10 +98,10 @@ impl Judge<'_> {
             Role::Source | Role::Eval
                 if named.name != "watch" && matches!(arguments, [only] if only.is_set_up) =>
             {
-                self.scope.start_era()
+                self.after_sourcing()
             }
             Role::Source => {
-                self.scope.start_era();
+                self.after_sourcing();
                 return self.script_file(leading().rest.first(), self.dialect, part);
             }
             Role::Interpreter => insight.built_in = self.interpreter(&leading()),
@@ -133,21 +135,29 @@ impl Judge<'_> {
         insight
     }
 
+    /// A sourced file may set any variable. It may as well run anything, so that matters only
+    /// where there is a rule to hold.
+    fn after_sourcing(&mut self) {
+        self.scope.start_era();
+        if !self.trusts_data() {
+            self.scope.spelled.distrust_all();
+        }
+    }
+
     /// `trap "rm -f $tmp" EXIT` is ordinary, and is read with what its variables will hold.
     fn trap(&mut self, action: &Value, part: &str) {
-        self.repeats += 1;
-        match action.script() {
-            Some(text) => self.inner_script(text, self.dialect, false),
-            None => self.unseen(&built_in::UNSEEN_SCRIPT, part),
-        }
-        self.repeats -= 1;
+        self.deferred(|judge| match action.script() {
+            Some(text) => judge.inner_script(text, judge.dialect, false),
+            None => judge.unseen(&built_in::UNSEEN_SCRIPT, part),
+        });
     }
 
     fn alias(&mut self, definition: &Value, part: &str) {
         match definition.text().map(|text| text.split_once('=')) {
             Some(Some((name, text))) => {
                 self.functions.entry(name.to_owned()).or_insert(false);
-                self.inner_script(&format!("{text} \"$@\""), self.dialect, false)
+                let text = format!("{text} \"$@\"");
+                self.deferred(|judge| judge.inner_script(&text, judge.dialect, false))
             }
             Some(None) => {}
             None => self.unseen(&built_in::UNSEEN_SCRIPT, part),

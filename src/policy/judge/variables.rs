@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::redirects::is_stream;
 use super::scope::{Guess, is_plain};
+use super::spelled::Choice;
 use super::value::{LONGEST_GUESS, Value};
 use super::{Dialect, Judge, built_in};
 use crate::catalog::Names;
@@ -35,6 +36,7 @@ const SET_BY_SHELL: Names = &[
     "_", "OLDPWD", "SHLVL", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID",
     "REPLY", "OPTARG", "OPTIND", "IFS", "PS0", "PS1", "PS2", "PS4", "ENV", "SHELLOPTS", "HOSTNAME",
     "OSTYPE", "EPOCHSECONDS", "PIPESTATUS", "FUNCNAME", "MAPFILE", "OARLOCK_JOB",
+    "OARLOCK_SANDBOX",
 ];
 /// The shell evaluates what is assigned to these as arithmetic.
 const INTEGERS: Names = &["RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS"];
@@ -106,6 +108,10 @@ impl Judge<'_> {
                 false => Value::known(&value),
             };
             self.assign_value(name, &seen, &format!("env {name}"));
+            let text = seen.text().filter(|text| text.len() <= LONGEST_GUESS);
+            let choices = text.map(|text| vec![Choice::Text(text.to_owned())]);
+            self.scope.spelled.spell(name, choices);
+            self.scope.flows.note_text(&value);
             self.scope.given.insert(name.clone(), value);
         }
     }
@@ -188,7 +194,9 @@ impl Judge<'_> {
 
     pub(super) fn assign_word(&mut self, name: &str, word: &Word, part: &str) {
         self.scope.flows.assign_word(name, word);
+        let choices = self.assigned_choices(word);
         self.assign(name, &self.value(word, false), part);
+        self.scope.spelled.spell(name, choices);
         let is_plain_word = match &word.parts[..] {
             [Part::Command { list, .. }] => super::substitutions::makes_temporary_name(list),
             [Part::Parameter { parameter, .. }] => {
@@ -272,6 +280,6 @@ impl Judge<'_> {
     }
 }
 
-fn is_set_by_shell(name: &str) -> bool {
+pub fn is_set_by_shell(name: &str) -> bool {
     name.starts_with("BASH") || SET_BY_SHELL.contains(&name)
 }

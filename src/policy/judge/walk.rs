@@ -5,6 +5,7 @@ use super::call::ProgramCall;
 use super::directories::Directories;
 use super::options::Options;
 use super::redirects::Stdin;
+use super::scope::Mark;
 use super::value::Value;
 use super::{Judge, built_in};
 use crate::syntax::{Assignment, Command, Form, Link, List, Pipeline, Span, Word};
@@ -20,7 +21,7 @@ impl Judge<'_> {
         let mut is_conditional = false;
         let mut follows_or = false;
         // Assignments since these may not hold once the chain is over.
-        let (mut chain_start, mut first_end) = (0, 0);
+        let (mut chain_start, mut first_end) = (Mark::default(), Mark::default());
         for pipeline in &list.pipelines {
             let before = self.directories.clone();
             if !is_conditional {
@@ -164,11 +165,10 @@ impl Judge<'_> {
         part: &str,
         has_download: bool,
     ) {
-        let mut values = Vec::with_capacity(words.len());
-        words.iter().for_each(|word| self.expand(word, &mut values));
-        if let Some(program) = words.first().and_then(|word| self.assigned_program(word)) {
-            values[0] = program;
-        }
+        let calls: Vec<Vec<Value>> = match self.command_readings(words) {
+            Some(readings) => readings.iter().map(|it| self.values(it)).collect(),
+            None => vec![self.values(words)],
+        };
         let (was_tampered, mark) = (self.is_tampered, self.scope.mark());
         for assignment in assignments {
             if let Some(subscript) = &assignment.subscript {
@@ -179,6 +179,49 @@ impl Judge<'_> {
                 self.assign(&assignment.name, &Value::anything(), part);
             }
         }
+        if words.is_empty() {
+            return;
+        }
+        let outer = has_download.then(|| std::mem::replace(&mut self.has_download_in_words, true));
+        let is_tampered_here = self.is_tampered && !was_tampered;
+        match &calls[..] {
+            [only] => self.written_call(only, words, part),
+            several => self.one_of(several, words, part),
+        }
+        self.has_download_in_words = outer.unwrap_or(self.has_download_in_words);
+        // Where the words come to nothing, the assignments last.
+        self.is_tampered &= !is_tampered_here || calls.iter().any(Vec::is_empty);
+        self.scope.doubt_since(mark);
+        self.builtin_with_variables(words, part);
+    }
+
+    fn values(&mut self, words: &[Word]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(words.len());
+        words.iter().for_each(|word| self.expand(word, &mut values));
+        if let Some(program) = words.first().and_then(|word| self.assigned_program(word)) {
+            values[0] = program;
+        }
+        values
+    }
+
+    /// Judges the readings of one command, any of which may be the one that runs.
+    fn one_of(&mut self, calls: &[Vec<Value>], words: &[Word], part: &str) {
+        let (start, known) = (self.directories.clone(), self.findings.len());
+        let mut ends = Directories::default();
+        for values in calls {
+            self.perhaps(|judge| judge.written_call(values, words, part));
+            ends.merge(&std::mem::replace(&mut self.directories, start.clone()));
+        }
+        self.directories = ends;
+        for finding in self.findings.split_off(known) {
+            match self.findings[known..].contains(&finding) {
+                true => self.counts[finding.decision as usize] -= 1,
+                false => self.findings.push(finding),
+            }
+        }
+    }
+
+    fn written_call(&mut self, values: &[Value], words: &[Word], part: &str) {
         let Some(name) = values.first() else {
             return;
         };
@@ -186,22 +229,17 @@ impl Judge<'_> {
             .text()
             .is_some_and(|name| name == "set" || self.functions.contains_key(name))
         {
-            words[1..]
+            // A variable may hold both the name and its arguments.
+            words[usize::from(words[0].literal().is_some())..]
                 .iter()
                 .for_each(|word| self.scope.flows.assign_word(POSITIONAL, word));
         }
         self.scope.has_arguments |=
             name.text() == Some("set") && !Options::leading(&values[1..], &["-o"]).rest.is_empty();
-        let outer = has_download.then(|| std::mem::replace(&mut self.has_download_in_words, true));
-        let is_tampered_here = self.is_tampered && !was_tampered;
         self.call(ProgramCall {
-            values: &values,
+            values,
             part,
             is_launched: false,
         });
-        self.has_download_in_words = outer.unwrap_or(self.has_download_in_words);
-        self.is_tampered &= !is_tampered_here;
-        self.scope.doubt_since(mark);
-        self.builtin_with_variables(words, part);
     }
 }
