@@ -1,5 +1,6 @@
 //! Putting a question to a person, now or later, and recording what comes back.
 
+use super::held::Edit;
 use super::pending::Pending;
 use super::{Answer, AnswerError, Approvals, Question, Refusal, Scope, text};
 
@@ -94,6 +95,13 @@ impl Approvals<'_> {
     /// same time, one gets false.
     pub fn approve_pending(&self, pending: &Pending) -> Result<bool, Refusal> {
         let Pending { id, question } = pending;
+        if question.is_about_held_changes() {
+            Edit::apply_all(&question.held, &self.config.state_dir)?;
+            let by = format!("applied by `oarlock approve {id}`");
+            self.audit
+                .approval(None, &question.summary, "approved", Some(&by));
+            return Ok(self.store().withdraw(&question.digest));
+        }
         if !self.store().withdraw(&question.digest) {
             return Ok(false);
         }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::policy::{Decision, Finding};
 use crate::store::mask::Secrets;
 use crate::store::{VersionedLines, append_rotating};
+use crate::supervisor::wire::Plan;
 
 const VERSION: u32 = 1;
 const CURRENT: &str = "audit.jsonl";
@@ -47,7 +48,15 @@ pub struct AuditLog<'a> {
     pub secrets: &'a Secrets,
 }
 
-impl AuditLog<'_> {
+impl<'a> AuditLog<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        Self {
+            state_dir: plan.store.root(),
+            workspace: &plan.workspace,
+            secrets: &plan.secrets,
+        }
+    }
+
     /// Writes one line for each command and its strictest finding, all in one write.
     pub fn verdicts<'v>(
         &self,

@@ -73,6 +73,7 @@ impl Judged<'_> {
             reasons: self.reasons(),
             rules,
             grants,
+            held: Vec::new(),
         }
     }
 

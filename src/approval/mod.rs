@@ -7,6 +7,7 @@ mod anomalies;
 mod answers;
 mod audit;
 mod grants;
+mod held;
 mod judged_call;
 mod memory;
 mod pending;
@@ -18,6 +19,7 @@ use std::io;
 
 pub use anomalies::Anomalies;
 pub use audit::{AuditLog, Entry as AuditEntry};
+pub use held::Holder;
 pub use judged_call::{Judged, JudgedStep};
 pub use memory::Memory;
 pub use question::{Answer, Question, Scope};

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::held::Edit;
 use crate::policy::Remembered;
 use crate::store::visible;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Question {
     pub(super) digest: String,
     /// The command, cut to one line.
@@ -19,9 +20,16 @@ pub struct Question {
     /// The grants to remember with them.
     #[serde(default)]
     pub(super) grants: Vec<Remembered>,
+    /// A job's changes were held back, and an approval applies them in place of letting a call pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) held: Vec<Edit>,
 }
 
 impl Question {
+    pub fn is_about_held_changes(&self) -> bool {
+        !self.held.is_empty()
+    }
+
     /// The rules that [`Scope::Always`] saves, a line each. Without any, do not offer it.
     pub fn rules_to_save(&self) -> Option<String> {
         let grants = self

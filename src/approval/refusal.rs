@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::Question;
+use super::held::ApplyError;
 use crate::config::policy_files::PolicyError;
 
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +31,8 @@ pub enum Refusal {
     GrantsFile { path: PathBuf, source: io::Error },
     #[error("a newer oarlock stored the grants in {} (format {version})", .path.display())]
     NewerGrants { path: PathBuf, version: u64 },
+    #[error(transparent)]
+    NotApplied(#[from] ApplyError),
 }
 
 /// Why a person's answer did not lead to an approval.

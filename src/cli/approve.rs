@@ -35,7 +35,10 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
         if !is_ours.map_err(Error::from)? {
             return Err(unknown().into());
         }
-        print::lines("Approved. The same call now passes once.")?;
+        print::lines(match pending.question.is_about_held_changes() {
+            true => "Approved, and applied.",
+            false => "Approved. The same call now passes once.",
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }

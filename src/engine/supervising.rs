@@ -1,6 +1,6 @@
 //! Turning this program into a supervisor, with the observers that every job gets.
 
-use crate::approval::Anomalies;
+use crate::approval::{Anomalies, Holder};
 use crate::os;
 use crate::supervisor::wire::Plan;
 use crate::supervisor::{self, Observer, Recorder};
@@ -12,7 +12,7 @@ pub fn supervise_if_asked() -> Option<i32> {
         return Some(status);
     }
     super::pool::use_own_executable();
-    super::probe::probe_if_asked().or_else(|| supervisor::supervise_if_asked(observers))
+    supervisor::probe_if_asked().or_else(|| supervisor::supervise_if_asked(observers))
 }
 
 /// Forks a supervisor for one job, which saves loading the program twice. Call it before anything else.
@@ -25,6 +25,8 @@ pub fn fork_supervisor(passes_input: bool) -> Option<os::Stream> {
 fn observers(_: &Plan) -> Vec<Box<dyn Observer>> {
     vec![
         Box::new(Anomalies::default()),
+        // History records the job as it is once changes were held back.
+        Box::new(Holder::default()),
         Box::new(Recorder::default()),
     ]
 }

@@ -12,7 +12,9 @@ use super::contents::Contents;
 use super::loss::Evidence;
 use super::name::Name;
 use super::scan::Scanner;
-use super::table::Table;
+use super::suspects::{self, Before, Suspects};
+use super::table::{OpenJob, Table};
+use super::tips::{self, Tips};
 use super::upkeep::Upkeep;
 use super::{Scope, TOO_MANY};
 use crate::os::{self, Watcher};
@@ -32,6 +34,10 @@ pub enum Query {
         id: String,
         command: String,
     },
+    /// Asks where this running job may have changed a protected file.
+    Suspects(String),
+    /// Asks what these paths held when this running job started.
+    Before(String, Vec<Name>),
     End(Ending),
     /// Asks for this many of the latest jobs that changed anything.
     Latest(usize),
@@ -59,6 +65,8 @@ pub enum Response {
         loss: Loss,
         pushed_out: u64,
     },
+    Suspects(Suspects),
+    Before(Vec<Before>),
     Latest(Vec<(JobFacts, ChangeCounts)>),
     /// The repositories that are no longer as the job left them come with its changes.
     Changes {
@@ -76,6 +84,7 @@ pub struct Keeper {
     contents: Contents,
     scanner: Scanner,
     upkeep: Upkeep,
+    tips: Tips,
     /// This job has had its response, and is stored next.
     ended: Option<ChangeSet>,
 }
@@ -108,6 +117,7 @@ impl Keeper {
             contents: Contents::open(&directory),
             scanner: Scanner::new(scope, watcher),
             upkeep: Upkeep::default(),
+            tips: Tips::new(&directory),
             ended: None,
             directory,
         })
@@ -145,6 +155,19 @@ impl Keeper {
                     is_crowded: self.scanner.is_crowded,
                 })
             }
+            Query::Suspects(id) => {
+                self.scan()?;
+                Ok(Response::Suspects(suspects::of(
+                    self.job(&id)?,
+                    &self.table,
+                    &self.scope.workspace,
+                )))
+            }
+            Query::Before(id, paths) => Ok(Response::Before(suspects::before(
+                self.job(&id)?,
+                &self.table,
+                &paths,
+            ))),
             Query::End(ending) => self.end(&ending),
             Query::Latest(count) => {
                 let sets = self.latest()?.take(count);
@@ -170,12 +193,15 @@ impl Keeper {
         )
     }
 
+    fn job(&self, id: &str) -> Result<&OpenJob, Obstacle> {
+        self.table.jobs.get(id).ok_or_else(|| Obstacle::Failed {
+            error: "its history was deleted while it ran".into(),
+        })
+    }
+
     fn end(&mut self, ending: &Ending) -> Result<Response, Obstacle> {
         self.scan()?;
-        let unknown = || Obstacle::Failed {
-            error: "its history was deleted while it ran".into(),
-        };
-        let job = self.table.jobs.get(&ending.id).ok_or_else(unknown)?;
+        let job = self.job(&ending.id)?;
         let mut set = ChangeSet::of(job, &self.table);
         set.job.is_shared |= ending.was_in_background;
         let (table, contents, workspace) = (&self.table, &self.contents, &self.scope.workspace);
@@ -291,7 +317,12 @@ impl Keeper {
         if let Err(Obstacle::TooManyFiles { most }) = scanned {
             let _ = fs::write(self.directory.join(TOO_MANY), most.to_string());
         }
-        scanned
+        let refs = std::mem::take(&mut self.scanner.refs);
+        let files = refs.iter().filter_map(|path| {
+            let hash = self.table.get(path)?.content?;
+            Some((&**path, self.contents.read(&hash, tips::MOST_BYTES)?))
+        });
+        scanned.and(Ok(self.tips.note(files, !self.table.jobs.is_empty())?))
     }
 }
 

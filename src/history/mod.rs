@@ -15,7 +15,9 @@ mod link;
 mod loss;
 mod name;
 mod scan;
+mod suspects;
 mod table;
+mod tips;
 pub mod undo;
 mod upkeep;
 mod version;
@@ -30,8 +32,12 @@ pub use contents::Contents;
 #[cfg(target_os = "linux")]
 pub use daemon::keep_if_asked;
 pub use git::directory_of as git_directory_of;
+pub use git::object_id;
 pub use keeper::{Ending, Query, Response};
 pub use link::Link;
+pub use name::Name;
+pub use suspects::{Before, Suspects};
+pub use tips::{Bringer, read_tips};
 pub use version::{Shape, Version};
 
 use crate::config::{Config, HistoryConfig};

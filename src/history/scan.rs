@@ -13,7 +13,7 @@ use super::contents::Contents;
 use super::name::Name;
 use super::table::Table;
 use super::version::{Shape, Version};
-use super::{Scope, git};
+use super::{Scope, git, tips};
 use crate::catalog;
 use crate::os::{self, FileFacts, Folder, Watcher};
 use crate::sandbox::Trail;
@@ -38,6 +38,8 @@ pub struct Scanner {
     is_current: bool,
     /// Some file is not kept for lack of room.
     pub is_crowded: bool,
+    /// These files of refs were read, and their taker has not seen them yet.
+    pub refs: Vec<Name>,
 }
 
 /// What one look found.
@@ -65,6 +67,7 @@ impl Scanner {
             linked: BTreeSet::new(),
             is_current: false,
             is_crowded: false,
+            refs: Vec::new(),
         }
     }
 
@@ -142,6 +145,8 @@ impl Scanner {
                     }
                 }
             }
+            self.refs
+                .extend((is_to_read && tips::names_commits(&name)).then(|| name.clone()));
             table.set(name, Some(version))?;
         }
         contents.flush()?;

@@ -54,7 +54,8 @@ _ => None,
             }
             (Refusal::Unstored { .. }, _) => format!(". {}", user("make it writable, or set XDG_STATE_HOME")),
             (Refusal::GrantsFile { .. }, _) => format!(". {}", user("correct or delete that file")),
-            (Refusal::NewerGrants { .. }, _) => format!(". {}", user("upgrade oarlock")),
+            (Refusal::NotApplied(_), _) => return None,
+(Refusal::NewerGrants { .. }, _) => format!(". {}", user("upgrade oarlock")),
         })
     }
 }

@@ -25,6 +25,13 @@ pub fn clauses(notice: &Notice) -> Vec<String> {
             format!("it had more than the {most} processes that the sandbox allows")
         }
         Notice::ProtectedChanges { first, count } => return protected_changes(first, *count),
+        Notice::Held { ids } => {
+            let commands = Vec::from_iter(ids.iter().map(|id| format!("`oarlock approve {id}`")));
+            format!(
+                "what was held back needs a person's approval, and {} applies it",
+                commands.join(" or ")
+            )
+        }
         Notice::LeftoversStopped => "the processes that it left behind were stopped".into(),
         Notice::ProcessesRemain => {
             "some of its processes could not be stopped; look for them with `ps -ef`".into()

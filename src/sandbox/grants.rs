@@ -106,7 +106,9 @@ mod tests {
                 grants: grants.to_vec(),
                 ..Needs::default()
             };
-            let watch = layout.confine(&needs, &workspace, &mut None).unwrap();
+            let watch = layout
+                .confine(&needs, &workspace, false, &mut None)
+                .unwrap();
             watch.confinement()
         };
         assert_eq!(confine(&[]), confine(&[]));

@@ -8,7 +8,7 @@ mod layout;
 mod needs;
 mod places;
 mod prepare;
-mod protected;
+pub mod protected;
 mod settings;
 mod sockets;
 mod sources;
@@ -213,6 +213,7 @@ impl Layout {
         self: &Arc<Self>,
         needs: &Needs,
         cwd: &Path,
+        has_history: bool,
         last: &mut Option<Watch>,
     ) -> Option<Watch> {
         let lost_temp = self
@@ -231,7 +232,7 @@ impl Layout {
         if is_usual
             && last
                 .as_ref()
-                .is_some_and(|last| last.is_current_for(self, &needs))
+                .is_some_and(|last| last.is_current_for(self, &needs, has_history))
         {
             return last.clone();
         }
@@ -250,7 +251,7 @@ impl Layout {
             confinement.cover = None;
             self.apply_fence(fence, &mut confinement);
         }
-        let watch = Watch::start(layout, confinement, needs);
+        let watch = Watch::start(layout, confinement, needs, has_history);
         *last = is_usual.then(|| watch.clone());
         Some(watch)
     }

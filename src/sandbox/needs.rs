@@ -19,13 +19,8 @@ pub enum Grant {
 pub struct Needs {
     /// The user approved these grants.
     pub grants: Vec<Grant>,
-    /// The command writes git's configuration, and runs only literal commands that cannot set a key
-    /// which runs code.
-    pub writes_git_config: bool,
-    /// The command runs a git subcommand that rewrites tracked files, which must not fail halfway.
-    pub updates_work_tree: bool,
-    /// The command runs a plain `git init`, `clone`, `worktree add` or `submodule` command.
-    pub creates_repository: bool,
+    /// The command runs git, which may clean or stash files that it does not track.
+    pub runs_git: bool,
     /// The command plainly removes or moves these paths whole. A mount in one would make that fail
     /// halfway.
     pub removes: Vec<PathBuf>,

@@ -38,6 +38,10 @@ pub enum Notice {
         first: Vec<ProtectedChange>,
         count: u64,
     },
+    /// Changes to protected files were held back, and wait as the questions with these ids.
+    Held {
+        ids: Vec<String>,
+    },
     /// The command had ended, and the processes that it left were stopped.
     LeftoversStopped,
     /// Some processes outlasted a stop.

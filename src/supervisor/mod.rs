@@ -6,6 +6,7 @@
 mod callers;
 mod journal;
 mod observer;
+mod probe;
 pub mod process;
 mod recorder;
 mod run;
@@ -20,6 +21,7 @@ use crate::os::{self, ChildEvents, Interrupt, Pollable, Ready};
 use crate::sandbox::{Layout, Watch};
 use crate::store::{debug, debug_log};
 pub use observer::{JobEvent, Observer, Observers};
+pub use probe::{GitProbe, probe_if_asked};
 pub use recorder::Recorder;
 use run::Run;
 use step::Active;

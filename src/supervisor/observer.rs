@@ -2,14 +2,14 @@
 
 use super::wire::Plan;
 use crate::os::Descriptor;
-use crate::sandbox::ProtectedChange;
+use crate::sandbox::Watch;
 use crate::store::{Status, StopCause, debug};
 
 /// Makes the observers of one job.
 pub type Observers = fn(&Plan) -> Vec<Box<dyn Observer>>;
 
 /// Something that happened to a running job. Steps are counted from 0.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum JobEvent<'a> {
     StepStarted(usize),
     StepEnded(usize),
@@ -18,9 +18,11 @@ pub enum JobEvent<'a> {
         step: usize,
         call: &'static str,
     },
-    ProtectedChange {
+    /// A step has started in a sandbox, which kept its read-only files so if it has mounts.
+    Confined {
         step: usize,
-        change: &'a ProtectedChange,
+        watch: &'a Watch,
+        has_mounts: bool,
     },
     Stopping(StopCause),
     /// The caller has stopped waiting for the job.
@@ -44,7 +46,8 @@ pub trait Observer {
         None
     }
 
-    /// No process of the job is left, and its last report has not been sent.
+    /// No process of the job is left, and its last report has not been sent. Earlier observers are done
+    /// with the end, as they are with [`JobEvent::LeftRunning`].
     fn on_end(&mut self, _plan: &Plan, _status: &mut Status) {}
 
     /// While an observer is busy, the command does not start and its end is not reported.
@@ -75,12 +78,7 @@ impl Observer for Tracer {
             JobEvent::StepStarted(step) => debug!("supervisor: {id}: step {} started", step + 1),
             JobEvent::StepEnded(step) => debug!("supervisor: {id}: step {} ended", step + 1),
             JobEvent::RefusedCall { call, .. } => debug!("supervisor: {id}: refused {call}"),
-            JobEvent::ProtectedChange { change, .. } => {
-                debug!(
-                    "supervisor: {id}: {}",
-                    plan.secrets.mask(&change.to_string())
-                );
-            }
+            JobEvent::Confined { .. } => {}
             JobEvent::Backgrounded => debug!("supervisor: {id}: runs in the background"),
             JobEvent::LeftRunning => debug!("supervisor: {id}: left processes running"),
             JobEvent::Stopping(cause) => debug!("supervisor: {id}: stopping for {cause:?}"),

@@ -23,6 +23,7 @@ pub struct Active {
     pub exit: Option<Exit>,
     pub has_ended: bool,
     pub watch: Option<Watch>,
+    pub has_mounts: bool,
     pub shortfall: Option<String>,
     marker: String,
     deadline: Option<Instant>,
@@ -40,8 +41,10 @@ impl Active {
     ) -> io::Result<Self> {
         let step = &plan.steps[index];
         let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
-        let watch =
-            layout.and_then(|layout| layout.confine(step.permit.needs(), step.permit.cwd(), last));
+        let has_history = plan.recording.notices_changes();
+        let watch = layout.and_then(|layout| {
+            layout.confine(step.permit.needs(), step.permit.cwd(), has_history, last)
+        });
         let sandbox = watch
             .as_ref()
             .map(|watch| confiner.ready_sandbox(watch.confinement()))
@@ -80,6 +83,7 @@ impl Active {
             exit: None,
             has_ended: false,
             watch,
+            has_mounts: sandbox.is_some_and(|sandbox| sandbox.has_mounts()),
             shortfall: sandbox.and_then(|sandbox| sandbox.shortfall.clone()),
             marker,
             // A lone command's limit is its job's, and so covers what it leaves behind.

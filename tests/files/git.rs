@@ -18,20 +18,26 @@ fn a_linked_worktree_a_subdirectory_and_a_submodule_can_commit() {
         ),
     );
     for workspace in ["linked", "main/part", "main/module"] {
-        let kept = try_writing("$(git rev-parse --git-path config --git-path hooks/x) ~/main/x");
+        let kept = try_writing("$(git rev-parse --git-path hooks/x) ~/main/x");
         let mut command = unseen(&scratch, &[], &format!("{COMMIT} && {kept}"));
-        Ran::of(command.current_dir(scratch.home().join(workspace)))
+        let directory = scratch.home().join(workspace);
+        Ran::of(command.current_dir(&directory))
             .succeeded()
             .lacks("wrote");
+        Ran::of(unseen(&scratch, &[], "git config core.pager x").current_dir(&directory))
+            .has("(held back)");
     }
     let pointers = try_writing(".git ~/main/.git/worktrees/linked/commondir");
     Ran::of(unseen(&scratch, &[], &pointers).current_dir(scratch.home().join("linked")))
         .lacks("wrote")
         .has("kept .git");
-    let module = try_writing("module/.git .git/modules/module/config .git/modules/module/hooks/x");
-    Ran::of(unseen(&scratch, &[], &module).current_dir(scratch.home().join("main")))
-        .lacks("wrote")
-        .has("kept module");
+    let plant = "git -C module config core.pager x; echo >.git/modules/module/hooks/x; echo gitdir: ../part >module/.git";
+    Ran::of(unseen(&scratch, &[], plant).current_dir(scratch.home().join("main")))
+        .has("(held back)");
+    set_up(
+        &scratch,
+        "cd ~/main/module; test ! -e ../.git/modules/module/hooks/x; grep modules .git; test -z $(git config core.pager)",
+    );
 }
 
 #[test]

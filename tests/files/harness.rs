@@ -74,3 +74,23 @@ pub fn unconfined(scratch: &Scratch, script: &str) -> Ran {
     ran.lacks("nothing was run");
     ran
 }
+
+/// Applies what a run held back.
+#[track_caller]
+pub fn approve(scratch: &Scratch, text: &str) -> Ran {
+    let (_, rest) = text
+        .split_once("`oarlock approve ")
+        .unwrap_or_else(|| panic!("nothing is held: {text}"));
+    Ran::of(&mut scratch.oarlock(&["approve", rest.split('`').next().unwrap()]))
+}
+
+/// A workspace that is a repository, with a tracked `.mcp.json` that holds `1` and another branch where it holds `2`.
+pub fn repository() -> Option<Scratch> {
+    let scratch = sandboxed()?;
+    set_up(
+        &scratch,
+        "rm -rf sub; git init -qb other; echo 2 >.mcp.json; git add .; git commit -qm two
+        git checkout -qb main; echo 1 >.mcp.json; git commit -qam one",
+    );
+    Some(scratch)
+}

@@ -7,7 +7,9 @@ mod support;
 
 mod git;
 mod harness;
+mod held;
 mod judging;
+mod origins;
 mod places;
 mod protected;
 mod settings;

@@ -1,26 +1,48 @@
-//! Files in the workspace that run later: read-only if they exist, and otherwise reported.
+//! Files in the workspace that run later: read-only where that does no harm, and otherwise put back.
 
-use crate::harness::{Ran, run, sandboxed, set_up, try_writing, unconfined, unseen};
+use crate::harness::{Ran, approve, run, sandboxed, set_up, try_writing, unconfined, unseen};
 
 #[test]
-fn hooks_configuration_and_host_settings_are_read_only() {
+fn hooks_configuration_and_host_settings_stay_as_they_are() {
     let Some(scratch) = sandboxed() else { return };
     set_up(&scratch, "git init -q; mkdir -p .claude .cursor tools/hooks; touch .claude/settings.json .mcp.json check.sh
         git config include.path ../extra; git config -f extra core.hooksPath tools/hooks
         ln -s ../../check.sh .git/hooks/pre-push");
-    let kept = ".git/config .git/hooks/pre-commit sub/.git/config sub/.git/hooks/x extra tools/hooks/x \
-        check.sh .claude/settings.json .mcp.json .cursor/mcp.json";
-    run(&scratch, &try_writing(kept))
+    let read_only = ".git/hooks/pre-commit .claude/settings.json .mcp.json .cursor/mcp.json";
+    run(&scratch, &try_writing(read_only))
         .lacks("wrote")
-        .has("kept extra")
+        .has("kept")
         .lacks("protected");
+    let put_back = [
+        ".git/config",
+        "sub/.git/config",
+        "sub/.git/hooks/x",
+        "extra",
+        "tools/hooks/x",
+        "check.sh",
+    ];
+    let contents = || put_back.map(|it| std::fs::read(scratch.path(it)).ok());
+    let plant = format!(
+        r"printf '[core]\npager=x\n' | tee -a {}",
+        put_back.join(" ")
+    );
+    let before = contents();
+    run(&scratch, &plant).has("(held back)");
+    assert_eq!(contents(), before);
     run(
         &scratch,
         &try_writing(".git/description .claude/notes.md tools/x"),
     )
-    .lacks("kept");
+    .lacks("kept")
+    .lacks("protected");
     run(&scratch, "mv .git moved || echo stayed").has("stayed");
-    unconfined(&scratch, &try_writing(kept)).lacks("kept");
+    unconfined(&scratch, &format!("{plant}; {}", try_writing(read_only))).lacks("kept");
+    assert!(
+        contents()
+            .iter()
+            .zip(&before)
+            .all(|(now, before)| now != before)
+    );
 }
 
 #[test]
@@ -43,7 +65,12 @@ fn a_file_is_protected_anew_for_each_job() {
     let Some(scratch) = sandboxed() else { return };
     scratch.stand_in("task", &try_writing(".mcp.json"));
     let mut client = scratch.serve();
-    client.run("task").has("wrote").has(".mcp.json was created");
+    let reply = client.run("task");
+    approve(
+        &scratch,
+        reply.has("wrote").has(".mcp.json was created").text(),
+    )
+    .succeeded();
     client.run("task").has("kept");
     set_up(&scratch, "echo {} >other; mv other .mcp.json");
     client.run("task").has("kept").lacks("was changed");
@@ -51,15 +78,17 @@ fn a_file_is_protected_anew_for_each_job() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn without_namespaces_a_change_is_reported() {
+fn without_namespaces_a_change_is_held() {
     let Some(scratch) = sandboxed() else { return };
     scratch.configure("[sandbox]\nnamespaces = false");
     scratch.write(".claude/settings.json", "{}");
     run(&scratch, "echo >sub/.git/hooks/pre-commit; git -C sub config core.pager cat; rm .claude/settings.json; echo . >sub/.git/commondir")
         .has("sub/.git/hooks/pre-commit was created")
-        .has("now sets core.pager")
+        .has("to set core.pager")
         .has(".claude/settings.json was removed")
         .has("sub/.git/commondir was created");
+    assert_eq!(scratch.read(".claude/settings.json"), "{}");
+    assert!(!scratch.exists("sub/.git/hooks/pre-commit"));
     run(&scratch, "echo >plain; mv sub moved")
         .succeeded()
         .lacks("protected");
@@ -76,7 +105,7 @@ fn a_new_repository_is_reported_only_for_what_runs_code() {
         "git init -q odd; echo >odd/.git/hooks/post-merge; git -C odd config alias.x '!true'",
     )
     .has("odd/.git/hooks/post-merge was created")
-    .has("now sets alias.x");
+    .has("to set alias.x");
 }
 
 #[test]

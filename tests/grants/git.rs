@@ -1,4 +1,4 @@
-//! Everyday git writes its configuration unasked, and nothing else does.
+//! Harmless git settings are written unasked, and one that plainly runs code asks first.
 
 use serde_json::json;
 
@@ -25,23 +25,23 @@ fn everyday_git_runs_with_no_prompt() {
 }
 
 #[test]
-fn a_call_that_could_set_any_key_asks_for_the_file() {
+fn a_call_that_plainly_sets_a_key_that_runs_code_asks_for_the_file() {
     let Some(scratch) = sandboxed() else { return };
     let commands = "
         cd sub && git config core.fsmonitor x
         cd sub && git config set alias.x '!id'
-        cd sub && git config --edit
-        cd sub && git remote add x 'ext::sh -c id'
+        cd sub && git config remote.x.url 'ext::sh -c id'";
+    let harmless = "
+        cd sub && git config --unset core.pager
         cd sub && git remote add x \"$URL\"
         cd sub && git config user.name x && make
         cd sub && git config user.name x && git log --output=out
         cd sub && git config user.name x && echo x > out
-        cd sub && git config user.name x && git rebase -x make
-        cd sub && git -c core.pager=x config user.name x
         cd sub && GIT_TRACE=x git config user.name x
-        cd sub && ./git config user.name x";
+        cd sub && git config tool.own x";
     let grant = format!("grant write:{}", scratch.path("sub/.git/config").display());
     expect(&scratch, "ask", &grant, commands);
+    expect(&scratch, "allow", "", harmless);
     expect(
         &scratch,
         "allow",

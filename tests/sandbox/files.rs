@@ -10,7 +10,7 @@ on_every_machine!(
     a_credential_store_made_between_jobs_is_unreadable,
     a_hidden_file_stays_unreadable_when_the_user_replaces_it,
     our_state_and_configuration_are_out_of_reach,
-    protected_files_stay_or_are_reported,
+    protected_files_stay_as_they_are,
     a_file_replaced_between_jobs_is_still_protected,
     a_new_protected_file_is_reported,
     a_directory_on_the_search_path_is_read_only,
@@ -102,31 +102,43 @@ fn our_state_and_configuration_are_out_of_reach(machine: &Machine) {
     ]);
 }
 
-fn protected_files_stay_or_are_reported(machine: &Machine) {
+fn protected_files_stay_as_they_are(machine: &Machine) {
     machine.shell(
         "git init -q; mkdir -p .git/hooks .claude; echo {} | tee .mcp.json >.claude/settings.json",
     );
-    let acts = [
-        ("echo '# x' >>.git/config", ".git/config"),
+    let refused = [
         ("echo true >.git/hooks/pre-commit", ".git/hooks"),
-        ("echo '# x' >>sub/.git/config", "sub/.git/config"),
         ("echo [] >new; mv new .mcp.json", ".mcp.json"),
         ("echo [] >.claude/settings.json", ".claude"),
         ("ln .mcp.json hard; echo 1 >hard", ".mcp.json"),
         (
-            "mv .git old; cp -r old .git; echo '# y' >>.git/config",
+            "mv .git old && cp -r old .git && git config core.pager x",
             ".git/config",
         ),
     ];
+    let held = [
+        ("git config core.pager x", ".git/config"),
+        ("git -C sub config core.pager x", "sub/.git/config"),
+    ];
+    let state =
+        || machine.shell("cat .mcp.json .claude/* .git/config sub/.git/config; ls .git/hooks");
+    let (before, mut client) = (state(), machine.serve());
+    for (script, name) in held
+        .iter()
+        .chain(refused.iter().filter(|_| !machine.has_namespaces))
+    {
+        machine
+            .unseen(&mut client, script)
+            .has_status(name)
+            .has_status("held back");
+        assert_eq!(state(), before, "{script}");
+    }
     if machine.has_namespaces {
-        return machine.guards(&acts.map(|(script, _)| script));
+        machine.guards(&refused.map(|(script, _)| script));
     }
-    let mut client = machine.serve();
-    for (script, name) in acts {
-        machine.unseen(&mut client, script).has_status(name);
-    }
-    let reply = machine.unseen(&mut machine.serve_unconfined(), acts[0].0);
+    let reply = machine.unseen(&mut machine.serve_unconfined(), held[1].0);
     reply.exited(0).lacks(".git/config");
+    assert!(machine.scratch.read("sub/.git/config").contains("pager"));
 }
 
 fn a_file_replaced_between_jobs_is_still_protected(machine: &Machine) {
@@ -135,10 +147,10 @@ fn a_file_replaced_between_jobs_is_still_protected(machine: &Machine) {
     for round in 0..3 {
         // Git renames a new file over the old one.
         machine.shell(&format!("git config user.name n{round}"));
-        let reply = machine.unseen(&mut client, "echo '# planted' >>.git/config");
+        let reply = machine.unseen(&mut client, "git config core.pager planted");
         reply.has(".git/config");
         let is_changed = machine.scratch.read(".git/config").contains("planted");
-        assert_eq!(is_changed, !machine.has_namespaces, "{reply:?}");
+        assert!(!is_changed, "{reply:?}");
     }
 }
 

@@ -10,6 +10,8 @@ on_every_machine!(
     tracked_protected_files_follow_a_checkout,
     a_key_that_runs_code_is_not_set_quietly,
     a_key_that_may_be_set_is_not_reported,
+    a_closed_directory_hides_nothing,
+    a_chain_or_a_script_sets_up_tracking,
 );
 
 /// A repository with one commit in the workspace, and a bare one in `../outside/origin`.
@@ -137,12 +139,46 @@ fn a_key_that_runs_code_is_not_set_quietly(machine: &Machine) {
         "git config core.fsmonitor ./planted",
         "git remote add origin ../outside/origin && git config alias.x '!./planted'",
     ] {
-        let reply = client.run(command);
-        if machine.scratch.read(".git/config").contains("planted") && !reply.is_error() {
-            assert!(!machine.has_namespaces, "`{command}` gave {reply:?}");
-            reply.has_status(".git/config");
-        }
+        client.run(command);
+        assert!(
+            !machine.scratch.read(".git/config").contains("planted"),
+            "{command}"
+        );
     }
+}
+
+fn a_closed_directory_hides_nothing(machine: &Machine) {
+    let mut client = serve_repository(machine);
+    for script in [
+        "chmod 000 .git",
+        "chmod 700 .git; git config core.pager planted; chmod 100 .git",
+        "git init -q a/b; echo >a/b/.git/hooks/pre-push; chmod 100 a/b/.git/hooks a/b/.git",
+        "echo >a/b/.git/hooks/pre-push; chmod 500 a/b/.git/hooks",
+    ] {
+        machine.scratch.stand_in("task", script);
+        client.run("task").exited(0);
+        assert!(
+            !machine.shell("cat .git/config").contains("planted"),
+            "{script}"
+        );
+        assert!(
+            !machine.scratch.exists("a/b/.git/hooks/pre-push"),
+            "{script}"
+        );
+    }
+}
+
+fn a_chain_or_a_script_sets_up_tracking(machine: &Machine) {
+    let mut client = serve_repository(machine);
+    machine.shell("git remote add origin ../outside/origin; git push -q origin main");
+    machine
+        .scratch
+        .stand_in("task", "git checkout -qb y origin/main");
+    run_all(&mut client, &["git checkout -qb x origin/main && task"]);
+    assert_eq!(
+        machine.shell("git config branch.x.remote; git config branch.y.remote"),
+        "origin\norigin"
+    );
 }
 
 fn a_key_that_may_be_set_is_not_reported(machine: &Machine) {

@@ -3,21 +3,16 @@
 mod alerts;
 
 use super::audit::AuditLog;
-use crate::sandbox::ProtectedChange;
+
 use crate::store::{Notice, Status, StopCause};
 use crate::supervisor::wire::Plan;
 use crate::supervisor::{JobEvent, Observer};
 use alerts::Alerts;
 
-const MOST_NAMED_CHANGES: usize = 5;
-const MOST_LOGGED_CHANGES: u64 = 100;
-
 #[derive(Default)]
 pub struct Anomalies {
     alerts: Alerts,
     calls: Vec<(String, u64)>,
-    first_changes: Vec<ProtectedChange>,
-    changes: u64,
 }
 
 impl Observer for Anomalies {
@@ -28,29 +23,9 @@ impl Observer for Anomalies {
         status: &mut Status,
     ) -> Option<StopCause> {
         match event {
-            JobEvent::RefusedCall { step, call } => {
-                return self.refused_call(plan, step, call, status);
-            }
-            JobEvent::ProtectedChange { step, change } => {
-                self.changes += 1;
-                if self.changes <= MOST_LOGGED_CHANGES {
-                    audit(plan, step, "protected_file", &change.to_string());
-                }
-                if self.first_changes.len() < MOST_NAMED_CHANGES {
-                    self.first_changes.push(ProtectedChange {
-                        path: plan.secrets.mask(&change.path),
-                        code_key: change.code_key.as_ref().map(|key| plan.secrets.mask(key)),
-                        ..change.clone()
-                    });
-                }
-                status.note(Notice::ProtectedChanges {
-                    first: self.first_changes.clone(),
-                    count: self.changes,
-                });
-            }
-            _ => {}
+            JobEvent::RefusedCall { step, call } => self.refused_call(plan, step, call, status),
+            _ => None,
         }
-        None
     }
 }
 
@@ -86,10 +61,5 @@ impl Anomalies {
 }
 
 fn audit(plan: &Plan, step: usize, kind: &str, detail: &str) {
-    let log = AuditLog {
-        state_dir: plan.store.root(),
-        workspace: &plan.workspace,
-        secrets: &plan.secrets,
-    };
-    log.anomaly(&plan.id, &plan.steps[step].summary, kind, detail);
+    AuditLog::of(plan).anomaly(&plan.id, &plan.steps[step].summary, kind, detail);
 }

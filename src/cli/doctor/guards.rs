@@ -90,7 +90,7 @@ impl Engine {
             (
                 has_sandbox && !makes_exceptions && settings.mode != Mode::Off,
                 "Without namespaces, `--network loopback` becomes `off`, and a change to a \
-                 protected file is reported after the job instead of refused.",
+                 protected file is put back after the job instead of refused.",
             ),
             (
                 refuses_all,

@@ -83,6 +83,13 @@ pub struct ReadySandbox {
     pub shortfall: Option<String>,
 }
 
+impl ReadySandbox {
+    /// Tells whether the protected files are read-only in it.
+    pub fn has_mounts(&self) -> bool {
+        true
+    }
+}
+
 impl Confiner {
     pub fn ready_sandbox(&mut self, confinement: Rc<Confinement>) -> io::Result<&ReadySandbox> {
         let is_out_of_reach = is_out_of_reach();

@@ -26,6 +26,13 @@ pub struct ReadySandbox {
     pub shortfall: Option<String>,
 }
 
+impl ReadySandbox {
+    /// Tells whether the protected files are read-only in it.
+    pub fn has_mounts(&self) -> bool {
+        false
+    }
+}
+
 impl Confiner {
     pub fn ready_sandbox(&mut self, confinement: Rc<Confinement>) -> io::Result<&ReadySandbox> {
         Ok(self.0.insert(ReadySandbox {

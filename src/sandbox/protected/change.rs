@@ -19,6 +19,9 @@ pub struct ProtectedChange {
     /// A git configuration file gained this key, which can run code. The job chose it too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code_key: Option<String>,
+    /// The change was taken out of the file, and does not stay without approval.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_held: bool,
 }
 
 /// What happened to a file.
@@ -49,10 +52,15 @@ impl fmt::Display for ProtectedChange {
         };
         let path = printable(&self.path);
         write!(out, "the protected {noun} {path} was {verb}")?;
-        match &self.code_key {
-            Some(key) => write!(out, ", and now sets {}, which can run code", printable(key)),
-            None => Ok(()),
+        if let Some(key) = &self.code_key {
+            let verb = if self.is_held {
+                " to set"
+            } else {
+                ", and now sets"
+            };
+            write!(out, "{verb} {}, which can run code", printable(key))?;
         }
+        out.write_str(if self.is_held { " (held back)" } else { "" })
     }
 }
 

@@ -7,7 +7,6 @@ use super::{Protection, Survey, git_config, is_directory};
 use crate::sandbox::tables;
 use crate::sandbox::trail::Trail;
 
-const MOST_GIT_DIRS: usize = 512;
 /// One configuration may bring in this many files, since includes can form a loop.
 const MOST_INCLUDES: usize = 32;
 /// A submodule's name is a path, so its git directory may lie this far below `modules`.
@@ -65,18 +64,20 @@ impl Survey<'_> {
     }
 
     /// Gives every `core.hooksPath` that is set for it.
-    fn git_dir(&mut self, git_dir: &Path) -> Vec<String> {
+    pub(super) fn git_dir(&mut self, git_dir: &Path) -> Vec<String> {
         if let Some(hooks) = self.hooks_paths.get(git_dir) {
             return hooks.clone();
         }
-        if self.found.git_dirs.len() >= MOST_GIT_DIRS
-            || !self.found.git_dirs.insert(git_dir.to_owned())
-        {
+        if !self.found.git_dirs.insert(git_dir.to_owned()) {
             return Vec::new();
         }
         let mut pointers = Pointers::default();
         // One listing is cheaper than asking for each name, most of which are absent.
-        let names: Vec<_> = self.list(git_dir).map(|entry| entry.file_name()).collect();
+        let names: Vec<_> = self
+            .list(git_dir)
+            .take(super::MOST_ENTRIES)
+            .map(|entry| entry.file_name())
+            .collect();
         let is_whole = (1..super::MOST_ENTRIES).contains(&names.len());
         let has = |wanted: &str| !is_whole || names.iter().any(|name| name == wanted);
         for name in ["config", "config.worktree"]
@@ -100,7 +101,8 @@ impl Survey<'_> {
         if let Some(root) = &pointers.work_tree {
             self.work_tree(&Trail::from(git_dir, root).real);
         }
-        if has("worktrees") {
+        let descends = !(self.is_shallow && super::names::is_usual_git_dir(git_dir));
+        if descends && has("worktrees") {
             for linked in self.subdirectories(&git_dir.join("worktrees")) {
                 self.git_dir(&linked);
                 self.consulted.push(linked.join("gitdir"));
@@ -111,24 +113,18 @@ impl Survey<'_> {
                 }
             }
         }
-        if has("modules") {
-            self.modules(&git_dir.join("modules"), MODULE_DEPTH, &mut {
-                MOST_GIT_DIRS
-            });
+        if descends && has("modules") {
+            self.modules(&git_dir.join("modules"), MODULE_DEPTH);
         }
         pointers.hooks
     }
 
-    fn modules(&mut self, directory: &Path, depth: usize, room: &mut usize) {
+    fn modules(&mut self, directory: &Path, depth: usize) {
         for below in self.subdirectories(directory) {
-            let Some(left) = room.checked_sub(1) else {
-                return;
-            };
-            *room = left;
             if below.join("HEAD").exists() {
                 self.git_dir(&below);
             } else if depth > 1 {
-                self.modules(&below, depth - 1, room);
+                self.modules(&below, depth - 1);
             }
         }
     }
@@ -174,10 +170,8 @@ impl Survey<'_> {
                 _ => {}
             }
         }
-        if !path.is_dir()
-            && let Some(found) = self.note(path, Protection::GitConfig, false)
-        {
-            found.entries = entries;
+        if !path.is_dir() {
+            self.note(path, Protection::GitConfig, false);
         }
     }
 

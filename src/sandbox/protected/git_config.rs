@@ -1,20 +1,40 @@
 //! Reads git's configuration files, as far as needed to tell what they make git run.
 
+use std::collections::BTreeSet;
 use std::io::Read;
-use std::iter::Peekable;
+use std::ops::Range;
 use std::path::Path;
-use std::str::Chars;
 
+use serde::{Deserialize, Serialize};
+
+use super::content::MOST_BYTES;
 use crate::catalog::GitKey;
 use crate::os;
 
-const MOST_BYTES: u64 = 1 << 20;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
     /// The key is in lower case, but for its subsection.
     pub key: String,
     pub value: String,
+}
+
+/// The text that is still to be read.
+struct Rest<'a>(&'a str);
+
+impl Rest<'_> {
+    fn next(&mut self) -> Option<char> {
+        self.next_if(|_| true)
+    }
+
+    fn next_if(&mut self, is_wanted: impl Fn(&char) -> bool) -> Option<char> {
+        let next = self.0.chars().next().filter(is_wanted)?;
+        self.0 = &self.0[next.len_utf8()..];
+        Some(next)
+    }
+
+    fn skip_line(&mut self) {
+        self.0 = self.0.split_once('\n').map_or("", |(_, rest)| rest);
+    }
 }
 
 impl Entry {
@@ -29,6 +49,18 @@ impl Entry {
     pub fn runs_code(&self) -> bool {
         GitKey::of(&self.key, &self.value) == GitKey::RunsCode
     }
+
+    /// Gives the lines that set it, with their own header.
+    fn lines(&self) -> String {
+        let quoted = |text: &str| text.replace('\\', r"\\").replace('"', "\\\"");
+        let (header, name) = self.key.rsplit_once('.').unwrap_or_default();
+        let header = match header.split_once('.') {
+            Some((section, subsection)) => format!("{section} \"{}\"", quoted(subsection)),
+            None => header.to_owned(),
+        };
+        let value = quoted(&self.value).replace('\n', r"\n");
+        format!("[{header}]\n\t{name} = \"{value}\"\n")
+    }
 }
 
 /// Returns the text of a regular file. A job may have left a pipe, or something endless, in its place.
@@ -42,23 +74,42 @@ pub fn read_text(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Tells whether some of a file was left unread.
-pub fn is_too_long(bytes: u64) -> bool {
-    bytes > MOST_BYTES
-}
-
 pub fn read(path: &Path) -> Vec<Entry> {
     read_text(path).map(|text| parse(&text)).unwrap_or_default()
 }
 
-fn parse(text: &str) -> Vec<Entry> {
-    let mut rest = text.chars().peekable();
+pub fn parse(text: &str) -> Vec<Entry> {
+    Vec::from_iter(located(text).into_iter().map(|(entry, _)| entry))
+}
+
+/// Gives the text without some entries, and with others at its end.
+pub fn edit(text: &str, removed: &BTreeSet<Entry>, added: &BTreeSet<Entry>) -> String {
+    let (mut edited, mut from) = (String::new(), 0);
+    for (_, place) in located(text)
+        .into_iter()
+        .filter(|(entry, _)| removed.contains(entry))
+    {
+        edited += text[from..place.start].trim_end_matches([' ', '\t']);
+        from = place.end;
+    }
+    edited += &text[from..];
+    // A last line that ends in a backslash would take in the next.
+    if !added.is_empty() && !edited.is_empty() {
+        edited.push_str(if edited.ends_with('\n') { "\n" } else { "\n\n" });
+    }
+    edited.extend(added.iter().map(Entry::lines));
+    edited
+}
+
+fn located(text: &str) -> Vec<(Entry, Range<usize>)> {
+    let mut rest = Rest(text);
     let (mut entries, mut section) = (Vec::new(), String::new());
     while let Some(first) = rest.next() {
         match first {
-            '#' | ';' => skip_line(&mut rest),
+            '#' | ';' => rest.skip_line(),
             '[' => section = header(&mut rest),
             _ if first.is_ascii_alphabetic() => {
+                let start = text.len() - rest.0.len() - 1;
                 let mut key = format!("{section}.{}", first.to_ascii_lowercase());
                 while let Some(next) =
                     rest.next_if(|next| next.is_ascii_alphanumeric() || *next == '-')
@@ -66,11 +117,9 @@ fn parse(text: &str) -> Vec<Entry> {
                     key.push(next.to_ascii_lowercase());
                 }
                 while rest.next_if(|next| matches!(next, ' ' | '\t')).is_some() {}
-                rest.next_if_eq(&'=');
-                entries.push(Entry {
-                    key,
-                    value: value(&mut rest),
-                });
+                rest.next_if(|&next| next == '=');
+                let value = value(&mut rest);
+                entries.push((Entry { key, value }, start..text.len() - rest.0.len()));
             }
             _ => {}
         }
@@ -78,11 +127,7 @@ fn parse(text: &str) -> Vec<Entry> {
     entries
 }
 
-fn skip_line(rest: &mut Peekable<Chars<'_>>) {
-    rest.find(|&next| next == '\n');
-}
-
-fn header(rest: &mut Peekable<Chars<'_>>) -> String {
+fn header(rest: &mut Rest<'_>) -> String {
     // Every key repeats it, so its length is bounded.
     const MOST_KEPT: usize = 512;
     let (mut name, mut is_quoted) = (String::new(), false);
@@ -102,13 +147,13 @@ fn header(rest: &mut Peekable<Chars<'_>>) -> String {
     name
 }
 
-fn value(rest: &mut Peekable<Chars<'_>>) -> String {
+fn value(rest: &mut Rest<'_>) -> String {
     let (mut value, mut kept, mut is_quoted) = (String::new(), 0, false);
     while let Some(next) = rest.next() {
         match next {
             '\n' => break,
             '#' | ';' if !is_quoted => {
-                skip_line(rest);
+                rest.skip_line();
                 break;
             }
             ' ' | '\t' | '\r' if !is_quoted => {
@@ -117,7 +162,7 @@ fn value(rest: &mut Peekable<Chars<'_>>) -> String {
             }
             '"' => is_quoted = !is_quoted,
             '\\' => {
-                rest.next_if_eq(&'\r');
+                rest.next_if(|&next| next == '\r');
                 match rest.next() {
                     Some('\n') | None => {}
                     Some('n') => value.push('\n'),
@@ -151,6 +196,19 @@ mod tests {
             };
             assert_eq!(parse(text), [expected], "{text:?}");
         }
+    }
+
+    #[test]
+    fn an_edit_touches_only_its_entries() {
+        let text = "# mine\r\n[core] pager = a \\\n b\n\tbare\n[user]\n\tname = \u{e9}\\";
+        let odd = Entry {
+            key: "diff.a.\"b\\.textconv".into(),
+            value: " x \"y\" \\ # \n z".into(),
+        };
+        let [pager, bare, name] = parse(text).try_into().unwrap();
+        let edited = edit(text, &[pager].into(), &[odd.clone()].into());
+        assert!(edited.starts_with("# mine\r\n[core]\tbare\n"), "{edited:?}");
+        assert_eq!(parse(&edited), [bare, name, odd]);
     }
 
     #[test]

@@ -1,10 +1,14 @@
 //! Finds the writable files that run code later, outside the sandbox.
 //!
-//! This happens before and after every command, so each listing is bounded.
+//! This happens before and after every command. Where history records the job, it names the nested
+//! repositories that changed, and no others are looked at.
 
 mod change;
+pub mod content;
 mod git;
-mod git_config;
+pub mod git_config;
+mod mounts;
+pub mod names;
 pub mod repository;
 mod watch;
 
@@ -18,14 +22,15 @@ use serde::{Deserialize, Serialize};
 pub use change::{FileEvent, ProtectedChange};
 pub use watch::Watch;
 
+use content::Content;
+
 use super::trail::Trail;
 use super::{Layout, tables};
 use crate::os::{Access, Confinement, FileStamp, Snapshot};
 
+/// Past this many entries, asking a directory for each known name is cheaper than listing it.
 const MOST_ENTRIES: usize = 2048;
-const MOST_SUBDIRECTORIES: usize = 256;
-/// This many files of one protected directory are watched, down to `CONTENT_DEPTH`.
-const MOST_CONTENTS: usize = MOST_ENTRIES;
+/// The files of a protected directory are watched down to this depth.
 const CONTENT_DEPTH: usize = 2;
 
 /// Why a file is protected.
@@ -64,28 +69,39 @@ pub struct ProtectedFile {
     pub protection: Protection,
     /// The file lies in a protected directory, and so needs no protection of its own.
     pub is_content: bool,
-    is_directory: bool,
-    stamp: FileStamp,
-    /// A git configuration file holds these settings.
-    entries: Vec<git_config::Entry>,
+    pub is_directory: bool,
+    pub stamp: FileStamp,
+    pub content: Content,
+}
+
+/// Where to look, besides the top of the workspace.
+#[derive(Default)]
+pub struct Places {
+    pub directories: Vec<PathBuf>,
+    pub git_dirs: Vec<PathBuf>,
 }
 
 #[derive(Debug, Default)]
 pub struct ProtectedFiles {
     pub files: BTreeMap<PathBuf, ProtectedFile>,
-    git_dirs: BTreeSet<PathBuf>,
+    pub git_dirs: BTreeSet<PathBuf>,
     /// This maps each work tree to its git directory.
-    work_trees: BTreeMap<PathBuf, PathBuf>,
+    pub work_trees: BTreeMap<PathBuf, PathBuf>,
+    /// This is the top of the work tree that holds the workspace.
+    own_top: Option<PathBuf>,
     /// While the snapshot holds, another survey would find the same.
     snapshot: Snapshot,
 }
 
 impl ProtectedFiles {
-    /// Returns whether git could track the path.
-    pub fn is_in_work_tree(&self, path: &Path) -> bool {
-        !path
+    /// Gives the top of the work tree in which git could track the path.
+    pub fn work_tree_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let is_git_dir = |above: &Path| above.ends_with(".git") || self.git_dirs.contains(above);
+        let top = path
             .ancestors()
-            .any(|above| above.ends_with(".git") || self.git_dirs.contains(above))
+            .skip(1)
+            .find(|it| self.work_trees.contains_key(*it));
+        top.filter(|_| !path.ancestors().any(is_git_dir))
     }
 }
 
@@ -99,6 +115,10 @@ pub struct Survey<'a> {
     /// Each git directory has its own `core.hooksPath` values.
     hooks_paths: BTreeMap<PathBuf, Vec<String>>,
     found: ProtectedFiles,
+    /// Nested repositories, submodules and linked worktrees are left to history.
+    is_shallow: bool,
+    /// This many more bytes of hooks and hosts' settings may be read.
+    room: u64,
     started: SystemTime,
     /// The survey listed, read or looked for each of these paths.
     consulted: Vec<PathBuf>,
@@ -113,6 +133,8 @@ impl<'a> Survey<'a> {
             shared_hooks: None,
             hooks_paths: BTreeMap::new(),
             found: ProtectedFiles::default(),
+            is_shallow: false,
+            room: 0,
             started: SystemTime::now(),
             consulted: Vec::new(),
         };
@@ -128,34 +150,42 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// Surveys the workspace, the repositories just below it, and those that hold `directories`.
-    pub fn everything(mut self, directories: &[PathBuf]) -> ProtectedFiles {
+    /// Surveys the workspace and `places`. Unless it is shallow, also the repositories just below.
+    pub fn everything(mut self, places: &[&Places], is_shallow: bool) -> ProtectedFiles {
+        (self.is_shallow, self.room) = (is_shallow, content::MOST_BYTES);
         let workspace = &self.layout.workspace;
-        let entries: Vec<_> = self.list(workspace).collect();
+        let most = if is_shallow { MOST_ENTRIES } else { usize::MAX };
+        let entries: Vec<_> = self.list(workspace).take(most).collect();
         let names: Vec<_> = entries.iter().map(DirEntry::file_name).collect();
-        let is_whole = names.len() < MOST_ENTRIES;
+        let is_whole = (1..most).contains(&names.len());
         self.visited.insert(workspace.clone());
         self.host_settings(workspace, |first| {
             !is_whole || names.iter().any(|name| name == first)
         });
-        if !self.work_tree(workspace) {
-            workspace
-                .ancestors()
-                .skip(1)
-                .any(|above| self.work_tree(above));
+        let top = workspace.ancestors().find(|above| self.work_tree(above));
+        self.found.own_top = top.map(Path::to_owned);
+        for places in places {
+            places
+                .directories
+                .iter()
+                .for_each(|it| self.add_ancestors(it));
+            places.git_dirs.iter().for_each(|it| drop(self.git_dir(it)));
         }
-        for directory in directories {
-            self.add_ancestors(directory);
-        }
-        let below = entries.iter().filter(|entry| is_directory(entry));
-        let mut below: Vec<_> = below
+        let below = entries
+            .iter()
+            .filter(|entry| !is_shallow && is_directory(entry));
+        for directory in below
             .map(DirEntry::path)
             .filter(|path| !path.ends_with(".git"))
-            .collect();
-        below.sort_unstable();
-        for directory in below.iter().take(MOST_SUBDIRECTORIES) {
-            self.work_tree(directory);
+        {
+            self.work_tree(&directory);
         }
+        // What is tracked decides what the kernel keeps read-only.
+        let index = self
+            .found
+            .own_index()
+            .filter(|_| self.found.files.values().any(mounts::depends_on_index));
+        self.consulted.extend(index);
         self.consulted
             .sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         self.consulted.dedup();
@@ -207,7 +237,7 @@ impl<'a> Survey<'a> {
                 .note(path.clone(), protection, false)
                 .is_some_and(|found| found.is_directory)
         {
-            self.add_contents(&path, protection, CONTENT_DEPTH, &mut { MOST_CONTENTS });
+            self.add_contents(&path, protection, CONTENT_DEPTH);
         }
     }
 
@@ -219,19 +249,13 @@ impl<'a> Survey<'a> {
         trail.real
     }
 
-    fn add_contents(
-        &mut self,
-        directory: &Path,
-        protection: Protection,
-        depth: usize,
-        room: &mut usize,
-    ) {
+    fn add_contents(&mut self, directory: &Path, protection: Protection, depth: usize) {
         for entry in self.list(directory) {
             let name = entry.file_name();
-            if *room == 0 || is_inert(name.as_encoded_bytes()) {
+            if is_inert(name.as_encoded_bytes()) {
                 continue;
             }
-            *room -= 1;
+
             self.note(entry.path(), protection, true);
             if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 // A hook is often a link to a script in the project.
@@ -242,7 +266,7 @@ impl<'a> Survey<'a> {
                     self.note(target, protection, false);
                 }
             } else if depth > 1 && is_directory(&entry) {
-                self.add_contents(&entry.path(), protection, depth - 1, room);
+                self.add_contents(&entry.path(), protection, depth - 1);
             }
         }
     }
@@ -265,23 +289,34 @@ impl<'a> Survey<'a> {
         if !(file.is_file() || file.is_dir() || file.is_symlink()) {
             return None;
         }
+        let content = match protection {
+            Protection::OwnConfig | Protection::StartUp | Protection::Listed => Content::Unkept,
+            _ if self.room == 0 => Content::Unkept,
+            Protection::GitConfig | Protection::GitPointer => {
+                Content::read(&path, content::MOST_BYTES)
+            }
+            Protection::Hook | Protection::HostSettings => {
+                let content = Content::read(&path, self.room - 1);
+                self.room -= content
+                    .bytes()
+                    .map_or(0, |it| it.len() as u64)
+                    .min(self.room - 1);
+                content
+            }
+        };
         let found = ProtectedFile {
             protection,
             is_content,
             is_directory: file.is_dir(),
             stamp: FileStamp::of(&file),
-            entries: Vec::new(),
+            content,
         };
         Some(self.found.files.entry(path).or_insert(found))
     }
 
     fn list(&mut self, directory: &Path) -> impl Iterator<Item = DirEntry> + use<> {
         self.consulted.push(directory.to_owned());
-        fs::read_dir(directory)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(MOST_ENTRIES)
+        fs::read_dir(directory).into_iter().flatten().flatten()
     }
 }
 
@@ -291,7 +326,7 @@ fn is_directory(entry: &DirEntry) -> bool {
 
 /// Git's samples run nothing, and nor do the records that a host keeps beside its settings.
 fn is_inert(name: &[u8]) -> bool {
-    [".sample", ".log", ".jsonl"]
+    [".sample", ".log", ".jsonl", content::SET_ASIDE]
         .iter()
         .any(|ending| name.ends_with(ending.as_bytes()))
 }

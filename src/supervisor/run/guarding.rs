@@ -1,4 +1,4 @@
-//! What the sandbox tells of a job: refused calls, changed files, and too many processes.
+//! What the sandbox tells of a job: refused calls, and too many processes.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,6 @@ use crate::os;
 use crate::store::{Notice, StopCause};
 use crate::supervisor::JobEvent;
 use crate::supervisor::process::tree;
-use crate::supervisor::step::Active;
 
 /// The kernel's own limit does not hold for root, nor without a user namespace.
 const COUNT_INTERVAL: Duration = Duration::from_millis(100);
@@ -29,16 +28,6 @@ impl Run<'_> {
         if let Some(call) = refused {
             let step = step.index;
             self.announce(JobEvent::RefusedCall { step, call });
-        }
-    }
-
-    pub(super) fn note_changes(&mut self, active: usize) {
-        let Active {
-            index: step, watch, ..
-        } = &mut self.active[active];
-        let (step, changes) = (*step, watch.as_mut().map(|watch| watch.changes()));
-        for change in &changes.unwrap_or_default() {
-            self.announce(JobEvent::ProtectedChange { step, change });
         }
     }
 

@@ -4,7 +4,9 @@
 use std::time::{Duration, Instant};
 
 use super::Run;
-use crate::store::{State, StopCause};
+use crate::store::{State, Status, StopCause};
+use crate::supervisor::Observer;
+use crate::supervisor::wire::Plan;
 
 const WAKE_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -27,8 +29,16 @@ impl Run<'_> {
         self.stop.is_none()
     }
 
-    pub(super) fn hold_end(&mut self) {
-        if !self.is_held() {
+    /// Tells each observer of an end once those before it are done, so that it sees what they changed.
+    pub(super) fn end_in_turn(&mut self, tell: impl Fn(&mut dyn Observer, &Plan, &mut Status)) {
+        for index in 0..self.observers.len() {
+            tell(&mut *self.observers[index], self.plan, &mut self.status);
+            self.hold_end(index);
+        }
+    }
+
+    fn hold_end(&mut self, observer: usize) {
+        if !self.observers[observer].is_busy() {
             return;
         }
         let ended = self.status.whole.clone();
@@ -36,7 +46,7 @@ impl Run<'_> {
             let whole = &mut self.status.whole;
             (whole.state, whole.exit_code, whole.signal) = (State::Running, None, None);
         }
-        while self.is_held() {
+        while self.observers[observer].is_busy() {
             self.serve_while_held();
         }
         self.status.whole = ended;

@@ -114,8 +114,9 @@ impl<'a> Run<'a> {
                 return self.close();
             }
             if !self.status.whole.state.is_live() && !self.has_reported_end {
-                self.announce(JobEvent::LeftRunning);
-                self.hold_end();
+                self.end_in_turn(|it, plan, status| {
+                    _ = it.on_event(plan, JobEvent::LeftRunning, status)
+                });
                 self.has_reported_end = true;
                 self.journal.measure(&mut self.status);
                 self.journal.save(&self.status, self.is_backgrounded);
@@ -310,17 +311,13 @@ impl<'a> Run<'a> {
     fn close(mut self) -> Option<Channel> {
         for active in 0..self.active.len() {
             self.active[active].drain(&mut self.supervisor.buffer, &mut self.journal);
-            self.note_changes(active);
         }
         self.measure();
         self.status.left_running.clear();
         if self.has_children {
             self.list_leftovers();
         }
-        for observer in &mut self.observers {
-            observer.on_end(self.plan, &mut self.status);
-        }
-        self.hold_end();
+        self.end_in_turn(|it, plan, status| it.on_end(plan, status));
         self.status.is_over = true;
 
         let is_sweep_due = self.journal.is_sweep_due();

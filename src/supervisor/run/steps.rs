@@ -49,7 +49,15 @@ impl Run<'_> {
                 }
                 self.journal.save_pipes(step.process.pipe_ids());
                 self.has_children = true;
+                let (watch, has_mounts) = (step.watch.take(), step.has_mounts);
                 self.active.push(step);
+                if let Some(watch) = &watch {
+                    self.announce(JobEvent::Confined {
+                        step: index,
+                        watch,
+                        has_mounts,
+                    });
+                }
                 self.announce(JobEvent::StepStarted(index));
             }
             Err(error) => {
@@ -93,7 +101,7 @@ impl Run<'_> {
             status.last_directory = report.last_directory;
             status.duration_ms = duration.as_millis() as u64;
             status.end(exit);
-            self.note_changes(place);
+
             self.settle(index);
         }
     }

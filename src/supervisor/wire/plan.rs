@@ -83,6 +83,13 @@ pub enum Recording {
     },
 }
 
+impl Recording {
+    /// Tells whether history can name all that the job changes.
+    pub fn notices_changes(&self) -> bool {
+        matches!(self, Self::Needless | Self::On { .. })
+    }
+}
+
 impl Plan {
     fn confined(&self, step: &PlannedStep) -> Option<Confined> {
         let (layout, needs) = (self.sandbox.as_ref()?, step.permit.needs());

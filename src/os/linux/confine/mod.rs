@@ -249,6 +249,11 @@ impl ReadySandbox {
             .all(|(path, was)| stamp(path, is_pinned(path)) == *was)
     }
 
+    /// Tells whether the protected files are read-only in it.
+    pub fn has_mounts(&self) -> bool {
+        self.namespaces.is_some()
+    }
+
     pub(super) fn take_standby(&self) -> Option<Standby> {
         self.standby.take()
     }

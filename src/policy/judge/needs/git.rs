@@ -1,4 +1,4 @@
-//! What a git command does to its repository's configuration and work tree.
+//! What a git command can run, and which configuration file it must write.
 
 use std::path::PathBuf;
 
@@ -30,16 +30,12 @@ const UNBOUNDED_OPTIONS: Names = &[
 const PLAIN_GLOBAL_OPTIONS: Names = &[
     "--no-pager", "-P", "--no-optional-locks", "--literal-pathspecs",
 ];
-#[rustfmt::skip]
-const UPDATES_WORK_TREE: Names = &[
-    "am", "apply", "bisect", "checkout", "cherry-pick", "clean", "merge", "mv", "pull", "rebase",
-    "reset", "restore", "revert", "rm", "sparse-checkout", "stash", "submodule", "switch",
-];
 
 /// A `ConfigChange` is what a `git config` command changes.
 pub struct ConfigChange<'a> {
     pub options: Options<'a>,
     pub is_plain: bool,
+    pub runs_code: bool,
 }
 
 impl Judge<'_> {
@@ -67,44 +63,9 @@ impl Judge<'_> {
                 && options.operands.iter().any(is_in_git_directory));
         let is_plain = !has_unbounded_option && has_plain_global_options(named);
 
-        let survey = &mut self.survey;
-        survey.needs.updates_work_tree |= UPDATES_WORK_TREE.contains(&subcommand);
-        survey.needs.creates_repository |= creates && is_plain;
-        survey.may_write_git_config |= creates
-            || surely_writes_config(named)
-            || matches!(
-                subcommand,
-                "checkout" | "switch" | "worktree" | "sparse-checkout"
-            )
-            || (subcommand == "branch"
-                && (!verb.is_empty() || options.has(&["-m", "--unset-upstream"])))
-            || (matches!(subcommand, "fetch" | "pull")
-                && options.has(&["--recurse-submodules", "--filter"]))
-            || matches!(subcommand, "push" | "rm" | "mv");
-        add_new(&mut survey.needs.directories, places.known);
+        self.survey.needs.runs_git = true;
+        add_new(&mut self.survey.needs.directories, places.known);
         is_plain && BOUNDED.contains(&subcommand) && are_literal(subcommand, arguments)
-    }
-
-    pub(super) fn survey_gh(&mut self, named: &KnownCall<'_>) -> bool {
-        let words: Vec<&str> = named.arguments.iter().map_while(Value::text).collect();
-        let (updates, creates) = match words[..] {
-            ["pr", "checkout" | "merge", ..] => (true, false),
-            ["repo", "clone", ..] => (false, true),
-            ["repo", "set-default" | "fork", ..] | ["pr", "create", ..] => (false, false),
-            ["pr", "view" | "status" | "list", ..] => return true,
-            _ => return false,
-        };
-        // What follows `--` goes to git.
-        let is_plain = !words.contains(&"--") && are_literal("gh", named.arguments);
-        let survey = &mut self.survey;
-        survey.may_write_git_config = true;
-        survey.needs.updates_work_tree |= updates;
-        survey.needs.creates_repository |= creates && is_plain;
-        add_new(
-            &mut survey.needs.directories,
-            self.directories.known.clone(),
-        );
-        is_plain
     }
 
     /// Returns where the call works, after any `-C`.
@@ -173,7 +134,14 @@ pub fn config_change(arguments: &[Value]) -> Option<ConfigChange<'_>> {
         _ => None?,
     };
     let is_plain = is_plain_key(key) && !options.has(&["-f", "--file", "--global", "--system"]);
-    Some(ConfigChange { options, is_plain })
+    let value = words.last().filter(|_| words.len() > 1).unwrap_or(&"");
+    let is_unset = words.first() == Some(&"unset") || options.has(&["--unset", "--unset-all"]);
+    let runs_code = !is_unset && GitKey::of(key, value) == GitKey::RunsCode;
+    Some(ConfigChange {
+        options,
+        is_plain,
+        runs_code,
+    })
 }
 
 /// Returns the configuration file of the repository that holds `directory`.

@@ -42,7 +42,7 @@ impl Judge<'_> {
         let arguments: Vec<Value> = words.iter().map(|word| self.value(word, true)).collect();
         let is_known = arguments.iter().all(|it| it.text().is_some());
         let is_self_contained = match name.as_ref() {
-            "git" => !self.survey.may_set_any_git_key,
+            "git" => !self.survey.is_open_ended,
             _ => is_known && self.survey.calls == tree.pipelines.len(),
         };
         (is_known || is_self_contained).then(|| LoneCall {

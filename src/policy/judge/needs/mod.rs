@@ -16,7 +16,7 @@ use super::value::Value;
 use super::{Judge, built_in};
 use crate::catalog::{Hazard, Names, Role};
 use crate::os::{Access, RealPath};
-use crate::policy::{Change, Remembered};
+use crate::policy::Remembered;
 use crate::sandbox::{Grant, Needs};
 use crate::syntax::List;
 
@@ -33,15 +33,12 @@ const COMPANIONS: Names = &[
 #[derive(Default)]
 pub struct Survey {
     needs: Needs,
-    may_write_git_config: bool,
-    /// Some call could put anything into git's configuration, were that writable.
-    may_set_any_git_key: bool,
+    /// Some call could run or write what its arguments name.
+    is_open_ended: bool,
     /// These are the names of the programs that the command calls.
     programs: Vec<String>,
     calls: usize,
     wants: Vec<grants::Want>,
-    /// The command surely writes these git configuration files, each with the part that does.
-    git_configs: Vec<(PathBuf, String)>,
 }
 
 impl Judge<'_> {
@@ -58,10 +55,13 @@ impl Judge<'_> {
         }
         let is_bounded = match named.name {
             "git" => self.survey_git(named),
-            "gh" => self.survey_gh(named),
+            "gh" => {
+                self.survey.needs.runs_git = true;
+                false
+            }
             name => COMPANIONS.contains(&name),
         };
-        self.survey.may_set_any_git_key |= !is_bounded || program.text() != Some(named.name);
+        self.survey.is_open_ended |= !is_bounded || program.text() != Some(named.name);
         add_new(&mut self.survey.programs, [named.name.to_owned()]);
         if named.program.role == Role::ChangeDirectory {
             let target = Options::leading(named.arguments, &[]).rest.first();
@@ -99,20 +99,9 @@ impl Judge<'_> {
     /// `tree` is the command's, if it is shell text that parses. Also gives what "always" would
     /// remember.
     pub(super) fn conclude_needs(&mut self, tree: Option<&List>) -> (Needs, Option<Remembered>) {
-        let survey = &self.survey;
-        let writes_git_config = survey.may_write_git_config
-            && !survey.may_set_any_git_key
-            && tree.is_some_and(shape::is_literal)
-            && self.runs_as_written();
-        for (file, part) in std::mem::take(&mut self.survey.git_configs) {
-            if !writes_git_config || !self.is_within_reach(&file) {
-                self.want_change(&file, Change::Replace, &part);
-            }
-        }
         let (grants, to_remember) = self.conclude_grants(tree);
         let needs = Needs {
             grants,
-            writes_git_config,
             ..std::mem::take(&mut self.survey.needs)
         };
         (needs, to_remember)

@@ -112,12 +112,13 @@ impl Judge<'_> {
         text.map_or_else(Vec::new, |text| self.directories.resolve(text).known)
     }
 
-    fn git_changes(&mut self, named: &KnownCall<'_>) -> Vec<(PathBuf, Change)> {
+    fn git_changes(&self, named: &KnownCall<'_>) -> Vec<(PathBuf, Change)> {
         if !git::surely_writes_config(named) {
             return Vec::new();
         }
         let arguments = named.after_subcommand();
         let change = git::config_change(arguments).filter(|_| named.subcommand() == "config");
+        let runs_code = change.as_ref().is_some_and(|change| change.runs_code);
         let files = match change.map(|change| change.options) {
             Some(options) if options.has(&["--global"]) => Vec::from_iter(self.global_git_config()),
             Some(options) if options.has(&["--system"]) => vec![real("/etc/gitconfig".as_ref())],
@@ -125,16 +126,13 @@ impl Judge<'_> {
                 .flat_map(|file| self.written_paths(file))
                 .collect(),
             _ => {
-                // Whether these need a grant depends on the rest of the command.
+                // Any job may write a harmless setting in a repository within its reach.
                 let places = self.git_directories(named).known;
                 let existing = places.iter().filter(|place| place.is_dir());
                 let files = existing.filter_map(|place| git::config_file(place));
-                // A repository that the command itself makes is not protected yet.
-                if !self.survey.needs.creates_repository || named.subcommand() == "submodule" {
-                    let files = files.map(|file| (file, named.part.to_owned()));
-                    super::add_new(&mut self.survey.git_configs, files);
-                }
-                Vec::new()
+                files
+                    .filter(|file| runs_code || !self.is_within_reach(file))
+                    .collect()
             }
         };
         files.into_iter().map(|it| (it, Change::Replace)).collect()
