@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::listing::Listing;
 use super::prepare::PlaceShape;
 use super::trail::Trail;
 use super::{Layout, Surroundings, tables};
@@ -78,17 +79,14 @@ impl Layout {
     pub(super) fn open_tool_caches(&mut self, around: &Surroundings<'_>) {
         let places = self.places.clone();
         let programs = self.program_directories();
-        // One listing saves a lookup for each tool that the user does not have.
-        let in_home = places.home.as_deref().map(names_in).unwrap_or_default();
-        let may_exist = |path: &Path| {
-            let first = (places.home.as_deref()).and_then(|home| first_below(home, path));
-            first.is_none_or(|first| in_home.is_empty() || in_home.contains(first))
-        };
         for tool in catalog::programs() {
             let footprint = tool.footprint;
             let mut is_installed = None;
             let look = || {
-                let has = |name| programs.iter().any(|it| os::is_executable(&it.join(name)));
+                let has = |name: &&str| {
+                    let mut possible = programs.iter().filter(|(_, it)| !it.lacks(name.as_ref()));
+                    possible.any(|(directory, _)| os::is_executable(&directory.join(name)))
+                };
                 tool.names.iter().any(has)
             };
             for (list, shape) in [
@@ -100,7 +98,7 @@ impl Layout {
                     let Some(path) = places.expand(place) else {
                         continue;
                     };
-                    if may_exist(&path) && path.exists() {
+                    if !places.is_known_missing(&path) && path.exists() {
                         self.open_cache(places.trail(&path), None, around);
                     } else if shape.is_some()
                         && (places.is_moved_for_tool(place)
@@ -115,12 +113,19 @@ impl Layout {
     }
 
     /// Lists the directories in which an installed tool would be, and notes them as sources.
-    fn program_directories(&mut self) -> Vec<PathBuf> {
+    fn program_directories(&mut self) -> Vec<(PathBuf, Listing)> {
         let of_project = tables::PROJECT_PROGRAMS.map(|it| self.workspace.join(it));
         let all = self.search_path.iter().cloned().chain(of_project);
         let all: BTreeSet<PathBuf> = all.collect();
-        let present = all.into_iter().filter(|it| self.sources.note(it));
-        present.chain([self.workspace.clone()]).collect()
+        let sized = all.into_iter().map(|it| (self.sources.note(&it), it));
+        // A wrapper such as `gradlew` is in the workspace, which changes too often to be a source.
+        let bytes = self.workspace.metadata().ok().map(|it| it.len());
+        let sized = sized.chain([(bytes, self.workspace.clone())]);
+        let listed = |(bytes, path): (Option<u64>, PathBuf)| {
+            let listing = Listing::of(&path, bytes?);
+            Some((path, listing))
+        };
+        sized.filter_map(listed).collect()
     }
 
     /// Opens a cache. `missing` gives the shape of one that has to be created.

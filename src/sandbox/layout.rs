@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::listing::Listing;
 use super::places::Places;
 use super::prepare::PlaceShape;
 use super::protected::repository;
@@ -67,8 +68,10 @@ impl Layout {
         };
         layout.open_shared_places(around);
         layout.open_workspace(around.is_workspace_named);
-        if let Some(home) = &layout.places.home {
-            layout.sources.note(home);
+        if let Some(home) = &layout.places.home
+            && let Some(bytes) = layout.sources.note(home)
+        {
+            layout.places.in_home = Listing::of(home, bytes);
         }
         layout.open_tool_caches(around);
         for path in &settings.writable {
@@ -86,6 +89,7 @@ impl Layout {
         layout.readable = readable.map(|trail| trail.real).collect();
         layout.limit_sockets(settings);
         layout.drop_what_cannot_be_sent();
+        layout.places.in_home = Listing::default();
         layout
     }
 

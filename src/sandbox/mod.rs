@@ -5,6 +5,7 @@ mod fence;
 mod grant_text;
 mod grants;
 mod layout;
+mod listing;
 mod needs;
 mod places;
 mod prepare;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::listing::Listing;
 use super::tables;
 use super::trail::{Trail, real};
 use crate::os;
@@ -13,6 +14,9 @@ use crate::os;
 pub struct Places {
     pub home: Option<PathBuf>,
     moved: Vec<(String, PathBuf)>,
+    /// While a layout is resolved, this listing saves a lookup for each place that is missing.
+    #[serde(skip)]
+    pub in_home: Listing,
 }
 
 impl Places {
@@ -45,6 +49,7 @@ impl Places {
                 .map(real)
                 .filter(|home| home.to_str().is_some()),
             moved: moved.collect(),
+            in_home: Listing::default(),
         }
     }
 
@@ -66,8 +71,23 @@ impl Places {
 
     pub fn trail(&self, path: &Path) -> Trail {
         let home = self.home.as_deref().unwrap_or(Path::new("/"));
+        if self.is_known_missing(path) {
+            return Trail {
+                real: path.components().collect(),
+                links: Vec::new(),
+            };
+        }
         // The home directory is a real path already, so its part needs no lookups.
         Trail::from(home, path.strip_prefix(home).unwrap_or(path))
+    }
+
+    /// Returns whether the listing of the home directory shows that a path does not exist.
+    pub fn is_known_missing(&self, path: &Path) -> bool {
+        let below = self.home.as_ref().and_then(|it| path.strip_prefix(it).ok());
+        below.is_some_and(|below| {
+            below.iter().next().is_some_and(|it| self.in_home.lacks(it))
+                && !below.iter().any(|name| name == "..")
+        })
     }
 
     /// A variable may point a store at the home directory, which cannot be hidden whole.

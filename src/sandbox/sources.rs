@@ -9,11 +9,11 @@ use crate::os::FileStamp;
 pub struct Sources(Vec<(PathBuf, Option<FileStamp>)>);
 
 impl Sources {
-    /// Notes a directory before it is read, and returns whether it exists.
-    pub fn note(&mut self, directory: &Path) -> bool {
+    /// Notes a directory before it is read, and gives its size if it exists.
+    pub fn note(&mut self, directory: &Path) -> Option<u64> {
         let found = stamp(directory);
         self.0.push((directory.to_owned(), found));
-        found.is_some()
+        found.map(|it| it.bytes)
     }
 
     pub fn have_changed(&self) -> bool {

@@ -17,9 +17,8 @@ pub const ROWS: &[Program] = &[
                 macos: "~/Library/Application Support/go"],
             places: &[("GOPATH", Some("~/go")), ("GOCACHE", Some("$XDG_CACHE_HOME/go-build")),
                 ("GOMODCACHE", None), ("GOBIN", None)],
-            variables: &["GOROOT", "GOPROXY",
-                "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOFLAGS", "GOOS", "GOARCH",
-                "GOTOOLCHAIN", "GOENV", "GOWORK", "GO111MODULE"],
+            variables: &["GOROOT", "GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB",
+                "GOFLAGS", "GOOS", "GOARCH", "GOTOOLCHAIN", "GOENV", "GOWORK", "GO111MODULE"],
             variable_prefixes: &["CGO_"],
             ..Footprint::NONE
         },
