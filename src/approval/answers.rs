@@ -29,33 +29,54 @@ impl Approvals<'_> {
             Answer::Yes(scope) => Some(scope),
         };
         self.store().withdraw(&question.digest);
-        match scope {
+        let digest = match scope {
             None => {
                 log("declined", None);
                 return Err(Refusal::Declined(question.reasons.clone()).into());
             }
             Some(Scope::Always) if question.rules_to_save().is_some() => {
-                for remembered in &question.grants {
-                    self.save_grants(remembered)?;
-                    log("approved", Some(&format!("always: {remembered}")));
-                }
-                for rule in &question.rules {
-                    let place = self.policies.save_rule(self.config, rule)?;
-                    log("approved", Some(&format!("always: `{rule}` at {place}")));
-                }
+                self.save(question)?;
+                question.lasting_digest()
             }
             Some(Scope::UntilExit) => {
                 for rule in &question.rules {
                     self.policies.keep_rule(rule)?;
                 }
-                self.memory.keep_grants(&question.grants);
-                self.memory.keep(&question.digest);
+                self.memory.keep_grants(question);
+                self.memory.keep(question.lasting_digest());
                 log("approved", Some("until the server ends"));
+                question.lasting_digest()
             }
-            Some(Scope::Once | Scope::Always) => log("approved", Some("once")),
+            Some(Scope::Once | Scope::Always) => {
+                log("approved", Some("once"));
+                &question.digest
+            }
+        };
+        self.memory.give_once(digest, self.config.approvals.expiry);
+        Ok(())
+    }
+
+    /// Saves a question's rules and grants for the workspace and the policies that it came from.
+    fn save(&self, question: &Question) -> Result<(), AnswerError> {
+        let log = |saved: String| {
+            let detail = format!("always: {saved}");
+            self.audit
+                .approval(None, &question.summary, "approved", Some(&detail));
+        };
+        let Question { grants, opened, .. } = question;
+        if !grants.is_empty() || !opened.is_empty() {
+            self.change_grants(|all| all.add(grants, opened))?;
+            grants.iter().map(ToString::to_string).for_each(log);
+            opened.iter().map(ToString::to_string).for_each(log);
         }
-        self.memory
-            .give_once(&question.digest, self.config.approvals.expiry);
+        let mut config = self.config.clone();
+        if let Some(in_use) = question.policies.clone() {
+            (config.policies.directory, config.policies.names) = (in_use.directory, in_use.names);
+        }
+        for rule in &question.rules {
+            let place = self.policies.save_rule(&config, rule)?;
+            log(format!("`{rule}` at {place}"));
+        }
         Ok(())
     }
 
@@ -91,25 +112,36 @@ impl Approvals<'_> {
         self.store().pending(id.trim())
     }
 
-    /// Lets a pending call pass once, in any of the user's processes. Of two who approve it at the
-    /// same time, one gets false.
-    pub fn approve_pending(&self, pending: &Pending) -> Result<bool, Refusal> {
+    /// Answers a pending question, for all of the user's processes. Of two who answer it at the same
+    /// time, one gets false.
+    pub fn answer_pending(&self, pending: &Pending, answer: Answer) -> Result<bool, AnswerError> {
         let Pending { id, question } = pending;
-        if question.is_about_held_changes() {
-            Edit::apply_all(&question.held, &self.config.state_dir)?;
+        if question.is_about_held_changes() && matches!(answer, Answer::Yes(_)) {
+            Edit::apply_all(&question.held, &self.config.state_dir).map_err(Refusal::from)?;
             let by = format!("applied by `oarlock approve {id}`");
             self.audit
                 .approval(None, &question.summary, "approved", Some(&by));
             return Ok(self.store().withdraw(&question.digest));
         }
+        if answer == Answer::Yes(Scope::Always) && question.rules_to_save().is_some() {
+            // The question still waits if this fails.
+            self.save(question)?;
+            self.store().withdraw(&question.digest);
+            return Ok(true);
+        }
         if !self.store().withdraw(&question.digest) {
             return Ok(false);
         }
-        let given = self.store().give(&question.digest);
-        given.map_err(|source| self.cannot_store(source))?;
-        let by = format!("once, by `oarlock approve {id}`");
+        let (outcome, by) = match answer {
+            Answer::Yes(_) => {
+                let given = self.store().give(&question.digest);
+                given.map_err(|source| self.cannot_store(source))?;
+                ("approved", format!("once, by `oarlock approve {id}`"))
+            }
+            _ => ("declined", format!("by `oarlock approve --decline {id}`")),
+        };
         self.audit
-            .approval(None, &question.summary, "approved", Some(&by));
+            .approval(None, &question.summary, outcome, Some(&by));
         Ok(true)
     }
 }

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::Question;
+use super::question::PoliciesInUse;
 use super::text::{self, block};
+use super::{Opened, Question};
+use crate::config::PoliciesConfig;
 use crate::policy::{Decision, Finding, Remembered, Verdict};
 use crate::sandbox::Grant;
 use crate::store::mask::{Secrets, is_credential};
@@ -27,6 +29,7 @@ pub struct Judged<'a> {
     /// A host's hook issued this.
     pub token: Option<&'a str>,
     pub workspace: &'a Path,
+    pub policies: &'a PoliciesConfig,
     pub search_path: &'a str,
     /// These leave out the call's own, with which it could hide its text from the person who is asked.
     pub known_secrets: &'a Secrets,
@@ -65,7 +68,18 @@ impl Judged<'_> {
 
     /// Says what to ask, for a call whose decision is to ask.
     pub fn question(&self) -> Question {
-        let (rules, grants) = self.lasting().unwrap_or_default();
+        let lasting = self.lasting();
+        let asks_again = lasting.is_none();
+        let (rules, grants) = lasting.unwrap_or_default();
+        let opened = self.steps.iter().map(|it| &it.verdict.to_remember.opened);
+        let mut opened = Vec::from_iter(opened.flatten().cloned());
+        opened.sort();
+        opened.dedup();
+        let in_workspace = |grant| Opened {
+            workspace: self.workspace.to_owned(),
+            grant,
+        };
+        let directory = std::path::absolute(&self.policies.directory).ok();
         Question {
             digest: self.digest(),
             summary: self.summary(),
@@ -74,11 +88,25 @@ impl Judged<'_> {
             rules,
             grants,
             held: Vec::new(),
+            digest_once_open: (!opened.is_empty())
+                .then(|| self.digest_by(|verdict| verdict.fingerprint_without(&opened))),
+            opened: opened.into_iter().map(in_workspace).collect(),
+            asks_again,
+            policies: (directory.filter(|it| it.to_str().is_some())).map(|directory| {
+                PoliciesInUse {
+                    directory,
+                    names: self.policies.names.clone(),
+                }
+            }),
         }
     }
 
     /// Gives what an approval is bound to.
     pub(super) fn digest(&self) -> String {
+        self.digest_by(Verdict::fingerprint)
+    }
+
+    fn digest_by(&self, fingerprint: impl Fn(&Verdict) -> Vec<u8>) -> String {
         let mut hash = Sha256::new();
         let mut add = |field: &[u8]| {
             hash.update((field.len() as u64).to_le_bytes());
@@ -88,7 +116,7 @@ impl Judged<'_> {
         add(self.search_path.as_bytes());
         add(&serde_json::to_vec(&(&self.input, self.strict)).unwrap_or_default());
         for step in &self.steps {
-            add(&step.verdict.fingerprint());
+            add(&fingerprint(&step.verdict));
             add(&serde_json::to_vec(&step.precedence).unwrap_or_default());
         }
         hex::encode(hash.finalize())
@@ -150,7 +178,7 @@ impl Judged<'_> {
         }
         let mut rules: Vec<String> = seen.into_iter().cloned().collect();
         rules.sort();
-        let grants: Vec<Remembered> = verdicts.filter_map(|it| it.to_remember.clone()).collect();
+        let grants = Vec::from_iter(verdicts.filter_map(|it| it.to_remember.remembered.clone()));
         let are_short = grants.iter().all(|it| it.rule.len() <= LONGEST_RULE);
         (are_short && rules.len() + grants.len() <= MOST_RULES).then_some((rules, grants))
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::policy::Remembered;
+use super::{Question, Remembrance};
 
 #[derive(Default)]
 pub struct Memory(Mutex<Given>);
@@ -13,7 +13,7 @@ pub struct Memory(Mutex<Given>);
 struct Given {
     once: Vec<Once>,
     kept: HashSet<String>,
-    grants: Vec<Remembered>,
+    grants: Remembrance,
 }
 
 struct Once {
@@ -49,11 +49,13 @@ impl Memory {
         self.current().kept.contains(digest)
     }
 
-    pub(super) fn keep_grants(&self, grants: &[Remembered]) {
-        self.current().grants.extend_from_slice(grants);
+    pub(super) fn keep_grants(&self, question: &Question) {
+        self.current()
+            .grants
+            .add(&question.grants, &question.opened);
     }
 
-    pub(super) fn kept_grants(&self) -> Vec<Remembered> {
+    pub(super) fn kept_grants(&self) -> Remembrance {
         self.current().grants.clone()
     }
 

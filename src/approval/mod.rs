@@ -19,6 +19,7 @@ use std::io;
 
 pub use anomalies::Anomalies;
 pub use audit::{AuditLog, Entry as AuditEntry};
+pub use grants::{Opened, Remembrance};
 pub use held::Holder;
 pub use judged_call::{Judged, JudgedStep};
 pub use memory::Memory;

@@ -1,7 +1,10 @@
 //! What a person is asked about a call, and what can come of asking.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
+use super::Opened;
 use super::held::Edit;
 use crate::policy::Remembered;
 use crate::store::visible;
@@ -23,6 +26,25 @@ pub struct Question {
     /// A job's changes were held back, and an approval applies them in place of letting a call pass.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) held: Vec<Edit>,
+    /// An answer that lasts opens these paths.
+    #[serde(default)]
+    pub(super) opened: Vec<Opened>,
+    /// The call has this digest once they are open, and needs no grant for them.
+    #[serde(default)]
+    pub(super) digest_once_open: Option<String>,
+    /// Some part of the call would ask again, whatever was saved.
+    #[serde(default)]
+    pub(super) asks_again: bool,
+    /// `oarlock approve` may run with other settings than the call did.
+    #[serde(default)]
+    pub(super) policies: Option<PoliciesInUse>,
+}
+
+/// The policies that judged a call, to the last of which its rules are saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct PoliciesInUse {
+    pub directory: PathBuf,
+    pub names: Option<Vec<String>>,
 }
 
 impl Question {
@@ -36,10 +58,24 @@ impl Question {
             .grants
             .iter()
             .map(|it| format!("{it}, when it runs alone"));
-        let lines = self.rules.iter().cloned().chain(grants);
-        let lines: Vec<String> = lines.map(|line| format!("  {}", visible(&line))).collect();
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        let opened = self.opened.iter().map(Opened::to_string);
+        indented(self.rules.iter().cloned().chain(grants).chain(opened))
+            .filter(|_| !self.asks_again)
     }
+
+    /// The paths that [`Scope::UntilExit`] opens, a line each.
+    pub fn paths_to_open(&self) -> Option<String> {
+        indented(self.opened.iter().map(Opened::to_string))
+    }
+
+    pub(super) fn lasting_digest(&self) -> &str {
+        self.digest_once_open.as_ref().unwrap_or(&self.digest)
+    }
+}
+
+fn indented(lines: impl Iterator<Item = String>) -> Option<String> {
+    let lines: Vec<String> = lines.map(|line| format!("  {}", visible(&line))).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

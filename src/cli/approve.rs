@@ -1,16 +1,21 @@
-//! `oarlock approve [ID]`: lets a refused call pass once.
+//! `oarlock approve [ID]`: answers a pending question as the prompt would.
 
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Cause, Engine, Error};
+use crate::engine::{Answer, Cause, Engine, Error, Scope};
 use crate::store::visible;
 
 const EXAMPLES: &str = "\
 Examples:
-  oarlock approve                        List the calls that wait for approval
-  oarlock approve --show ask_5f0c91d2    Read one of them in full
-  oarlock approve ask_5f0c91d2           Let it pass once";
+  oarlock approve                           List the calls that wait for approval
+  oarlock approve --show ask_5f0c91d2       Read one of them in full
+  oarlock approve ask_5f0c91d2              Let it pass once
+  oarlock approve --always ask_5f0c91d2     Save the rules and grants that let it pass
+  oarlock approve --decline ask_5f0c91d2    Refuse it";
+
+const NOTHING_TO_SAVE: &str =
+    "no rule can allow this, so it still waits. Approve it without --always";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -18,8 +23,14 @@ pub(super) struct Args {
     /// The id that the refusal gave [default: list what is pending]
     id: Option<String>,
     /// Only print the call; do not approve it
-    #[arg(long, requires = "id")]
+    #[arg(long, requires = "id", group = "answer")]
     show: bool,
+    /// Save the rules and grants that let it pass from now on
+    #[arg(long, requires = "id", group = "answer")]
+    always: bool,
+    /// Refuse it, and take it off the list
+    #[arg(long, requires = "id", group = "answer")]
+    decline: bool,
 }
 
 pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
@@ -30,16 +41,32 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     let pending = engine.approvals().pending(id).ok_or_else(unknown)?;
     let (description, reasons) = (&pending.question.description, &pending.question.reasons);
     print::lines(&format!("{description}\nIt needs approval:\n{reasons}"))?;
-    if !args.show {
-        let is_ours = engine.approvals().approve_pending(&pending);
-        if !is_ours.map_err(Error::from)? {
-            return Err(unknown().into());
+    let rules = pending.question.rules_to_save();
+    let (answer, outcome) = match rules {
+        Some(rules) if args.show => {
+            print::lines(&format!("--always would save these rules:\n{rules}"))?;
+            return Ok(ExitCode::SUCCESS);
         }
-        print::lines(match pending.question.is_about_held_changes() {
-            true => "Approved, and applied.",
-            false => "Approved. The same call now passes once.",
-        })?;
+        None if args.show => return Ok(ExitCode::SUCCESS),
+        Some(rules) if args.always => (
+            Answer::Yes(Scope::Always),
+            format!("Approved. These rules are saved:\n{rules}"),
+        ),
+        None if args.always => return Err(Failure::Usage(NOTHING_TO_SAVE)),
+        _ if args.decline => (Answer::No, "Declined.".into()),
+        _ if pending.question.is_about_held_changes() => {
+            (Answer::Yes(Scope::Once), "Approved, and applied.".into())
+        }
+        _ => (
+            Answer::Yes(Scope::Once),
+            "Approved. The same call now passes once.".into(),
+        ),
+    };
+    let is_ours = engine.approvals().answer_pending(&pending, answer);
+    if !is_ours.map_err(Error::from)? {
+        return Err(unknown().into());
     }
+    print::lines(&outcome)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -85,8 +85,10 @@ pub(super) enum Subcommand {
     Policy(policy::Args),
     /// Add an allow rule to the last active policy
     Allow(allow::Args),
-    /// Let a call that was refused for lack of approval pass once
+    /// Answer a question that waits for approval, as the prompt would
     Approve(approve::Args),
+    /// List what this workspace was given beyond the sandbox, or take a grant back
+    Access(super::access::Args),
     /// Ask a model, and let it run commands or read files
     Ask(super::ask::Args),
     /// Show what was allowed, denied and approved, in all workspaces, oldest first

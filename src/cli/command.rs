@@ -23,7 +23,7 @@ pub(super) struct Args {
     /// Stop the command, and all that it started, after this long
     #[arg(long, requires = "text", value_name = "SECONDS")]
     timeout: Option<Seconds>,
-    /// Run in this directory: the workspace or one below it
+    /// Run in this directory: one in the workspace, or any that jobs can write
     #[arg(long, requires = "text", value_name = "DIR", value_hint = ValueHint::DirPath)]
     cwd: Option<String>,
     /// The shell that reads COMMAND [default: bash, else sh]

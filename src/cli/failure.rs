@@ -49,6 +49,8 @@ pub(super) enum Failure {
         "`allow` saves only allow rules. Write an ask or deny rule in a policy file in {0:?}, such as `default`"
     )]
     NotAnAllow(std::path::PathBuf),
+    #[error("{0} is not among the saved grants. `oarlock access` lists them")]
+    NotGranted(String),
     #[error("--network needs the sandbox, which is off for --tool; add --sandbox required")]
     NetworkUnconfined,
     #[error("cannot read standard input: {0}")]
@@ -74,6 +76,7 @@ impl Failure {
             Self::Usage(_) => USAGE,
             Self::Config(_)
             | Self::NotAnAllow(_)
+            | Self::NotGranted(_)
             | Self::NetworkUnconfined
             | Self::GraphFile { .. } => USAGE,
             Self::Engine(_)

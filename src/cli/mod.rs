@@ -2,6 +2,7 @@
 //!
 //! What was asked for goes to standard output. Status lines, notes and errors go to standard error.
 
+mod access;
 mod allow;
 mod approve;
 mod args;
@@ -82,6 +83,7 @@ fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
         None => command::run(with_jobs, cli.command, cli.global.project.is_some(), door),
         Some(Subcommand::Serve(args)) => serve::run(cli.global.config()?, args),
         Some(Subcommand::Approve(args)) => approve::run(&engine()?, &args),
+        Some(Subcommand::Access(args)) => access::run(&engine()?, &args),
         Some(Subcommand::Ask(args)) => ask::run(cli.global.config()?, &args),
         Some(Subcommand::Audit(args)) => audit::run(&engine()?, &args),
         Some(Subcommand::Run(args)) => run::run(&with_jobs()?, &args),

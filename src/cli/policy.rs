@@ -137,10 +137,8 @@ fn own(engine: &Engine, rules: &Rules) -> Vec<String> {
 }
 
 fn remembered(engine: &Engine) -> Result<Vec<String>, Failure> {
-    let all = engine
-        .approvals()
-        .remembered_grants()
-        .map_err(Error::from)?;
+    let given = engine.approvals().remembrance().map_err(Error::from)?;
+    let all = given.remembered;
     if all.is_empty() {
         return Ok(vec!["Remembered grants: none".into()]);
     }
@@ -148,7 +146,7 @@ fn remembered(engine: &Engine) -> Result<Vec<String>, Failure> {
     lines.extend(all.iter().map(|remembered| format!("  {remembered}")));
     let file = engine.approvals().grants_file();
     lines.push(format!(
-        "  To remove one, delete its entry in {}",
+        "  They are kept in {}. `oarlock access --remove GRANT` takes one back",
         file.display()
     ));
     Ok(lines)

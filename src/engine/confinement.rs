@@ -45,7 +45,7 @@ impl Engine {
         let mut latest = self.latest_layout();
         let layout = match &*latest {
             None => {
-                let first = || prepare(Arc::clone(self.layout()));
+                let first = || prepare(Arc::clone(self.shared_layout()));
                 Arc::clone(self.layouts.prepared.get_or_init(first))
             }
             Some(last) if self.layouts.is_fixed.get().is_none() && last.is_outdated() => {
@@ -53,7 +53,7 @@ impl Engine {
             }
             Some(last) => Arc::clone(last),
         };
-        Some(Arc::clone(latest.insert(layout)))
+        Some(self.widened_for_job(latest.insert(layout)))
     }
 
     fn latest_layout(&self) -> MutexGuard<'_, Option<Arc<Layout>>> {
@@ -81,6 +81,10 @@ impl Engine {
     }
 
     pub(super) fn layout(&self) -> &Arc<Layout> {
+        self.widened(self.shared_layout())
+    }
+
+    fn shared_layout(&self) -> &Arc<Layout> {
         let Layouts {
             resolved, prepared, ..
         } = &*self.layouts;

@@ -76,6 +76,7 @@ impl Engine {
             is_forced: undo.is_forced,
         };
         let scope = self.history().map_err(Cause::History)?;
+        self.refresh_extent();
         Ok(UndoPlan::Ready(Reversal::plan(
             &scope,
             set,

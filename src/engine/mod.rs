@@ -18,6 +18,7 @@ mod screening;
 mod secrets;
 mod session;
 mod supervising;
+mod widening;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -17,6 +17,8 @@ pub struct Request {
     pub(crate) work: Work,
     pub(crate) input: Input,
     pub(crate) cwd: Option<String>,
+    /// The tool that this one stands in for takes no directory outside the workspace.
+    pub(crate) stays_in_workspace: bool,
     pub(crate) env: Vec<(String, String)>,
     pub(crate) shell: Option<String>,
     /// Each step gets these grants, with paths as written.
@@ -70,7 +72,7 @@ impl Request {
         }
     }
 
-    /// Runs it in this directory, which is the workspace or below it.
+    /// Runs it in this directory, which is in the workspace or is one that jobs can write.
     #[must_use]
     pub fn cwd(mut self, directory: impl Into<String>) -> Self {
         self.cwd = Some(directory.into());

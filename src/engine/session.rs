@@ -16,6 +16,7 @@ pub struct Session {
     pub(super) approvals: Memory,
     /// The client has a policy of its own, since an approval can add rules to it.
     pub(super) policies: Policies,
+    pub(super) widenings: super::widening::Widenings,
     remembered: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 

@@ -227,6 +227,7 @@ impl Daemon {
                 self.scope.config.watches.then(Watcher::new).flatten(),
             )?,
         };
+        keeper.follow(&self.scope);
         let response = keeper
             .respond(query)
             .inspect_err(|obstacle| debug!("history: {obstacle:?}"))?;

@@ -111,11 +111,18 @@ impl Keeper {
     /// The caller must hold the lock for as long as it has the keeper.
     pub fn open(scope: &Scope, watcher: Option<Watcher>) -> io::Result<Self> {
         let directory = scope.directory();
+        let (table, mut scope) = (Table::open(&directory)?, scope.clone());
+        // The table may hold worktrees that this caller does not know, for other running jobs.
+        for name in table.paths.keys().take_while(|_| !table.jobs.is_empty()) {
+            if !scope.covers(name) {
+                scope.worktrees.push(name.to_path_buf());
+            }
+        }
         Ok(Self {
-            scope: scope.clone(),
-            table: Table::open(&directory)?,
+            table,
             contents: Contents::open(&directory),
-            scanner: Scanner::new(scope, watcher),
+            scanner: Scanner::new(&scope, watcher),
+            scope,
             upkeep: Upkeep::default(),
             tips: Tips::new(&directory),
             ended: None,
@@ -126,6 +133,21 @@ impl Keeper {
     #[cfg(target_os = "linux")]
     pub fn serves(&self, scope: &Scope) -> bool {
         self.scope.config == scope.config && self.scope.git_directory == scope.git_directory
+    }
+
+    /// Takes on a caller's worktrees. None leaves while a job runs, which may have changed it.
+    #[cfg(target_os = "linux")]
+    pub fn follow(&mut self, scope: &Scope) {
+        let mut worktrees = scope.worktrees.clone();
+        if !self.table.jobs.is_empty() {
+            worktrees.extend_from_slice(&self.scope.worktrees);
+        }
+        worktrees.sort();
+        worktrees.dedup();
+        if worktrees != self.scope.worktrees {
+            self.scope.worktrees = worktrees;
+            self.scanner.move_to(&self.scope);
+        }
     }
 
     #[cfg(target_os = "linux")]

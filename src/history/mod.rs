@@ -58,6 +58,9 @@ pub struct Scope {
     workspace: PathBuf,
     /// The workspace's git directory lies here, if that is outside it.
     git_directory: Option<PathBuf>,
+    /// The repository's linked worktrees lie here, outside the workspace.
+    #[serde(default)]
+    worktrees: Vec<PathBuf>,
     config: HistoryConfig,
 }
 
@@ -80,6 +83,7 @@ impl Scope {
             workspace: workspace.clone(),
             git_directory: sandbox::git_directory_outside(workspace)
                 .filter(|it| it.to_str().is_some()),
+            worktrees: sandbox::linked_worktrees(workspace),
             config: HistoryConfig {
                 watches: config.history.watches && !is_nested,
                 ..config.history.clone()
@@ -120,7 +124,8 @@ impl Scope {
     }
 
     fn roots(&self) -> impl Iterator<Item = &Path> {
-        std::iter::once(&*self.workspace).chain(self.git_directory.as_deref())
+        let outside = self.git_directory.iter().chain(&self.worktrees);
+        std::iter::once(&*self.workspace).chain(outside.map(PathBuf::as_path))
     }
 
     fn covers(&self, path: &Path) -> bool {

@@ -71,6 +71,12 @@ impl Scanner {
         }
     }
 
+    /// Makes the next scan a walk of these roots.
+    #[cfg(target_os = "linux")]
+    pub fn move_to(&mut self, scope: &Scope) {
+        (self.scope, self.is_current) = (scope.clone(), false);
+    }
+
     pub fn scan(&mut self, table: &mut Table, contents: &mut Contents) -> Result<(), Obstacle> {
         let changed = self.watcher.as_mut().and_then(Watcher::take_changed);
         let changed = changed.filter(|_| self.is_current && self.has_same_roots(table));
@@ -92,7 +98,11 @@ impl Scanner {
         if differences.files > most {
             return Err(Obstacle::TooManyFiles { most });
         }
-        Ok(self.take_in(differences, table, contents)?)
+        let mut joining = self.scope.worktrees.clone();
+        joining.retain(|root| table.get(root).is_none());
+        self.take_in(differences, table, contents)?;
+        joining.retain(|root| table.get(root).is_some());
+        Ok(table.take_as_found(&joining)?)
     }
 
     /// No watch reports a change to a root itself.

@@ -93,6 +93,18 @@ impl Table {
         }
     }
 
+    /// Keeps what has just come into view below these roots from counting as running jobs' work.
+    pub fn take_as_found(&mut self, roots: &[PathBuf]) -> io::Result<()> {
+        if roots.is_empty() || self.jobs.is_empty() {
+            return Ok(());
+        }
+        for job in self.jobs.values_mut() {
+            job.before
+                .retain(|name, was| was.is_some() || !roots.iter().any(|it| name.starts_with(it)));
+        }
+        self.rewrite()
+    }
+
     pub fn begin(&mut self, facts: JobFacts) -> io::Result<()> {
         self.record(Line::Begin(facts))?;
         self.flush()

@@ -52,7 +52,10 @@ pub fn form(question: &Question, prompt: &str) -> Option<ElicitRequest> {
                 "\"{ALWAYS}\" saves these rules, and \"{UNTIL_EXIT}\" keeps them so long:\n{rules}"
             )
         }
-        None => format!("\"{UNTIL_EXIT}\" covers only this exact call."),
+        None => match question.paths_to_open() {
+            Some(paths) => format!("\"{UNTIL_EXIT}\" covers this exact call, and keeps:\n{paths}"),
+            None => format!("\"{UNTIL_EXIT}\" covers only this exact call."),
+        },
     };
     let params = json!({
         "mode": "form",

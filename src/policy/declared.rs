@@ -32,7 +32,7 @@ impl Declared {
         Verdict {
             findings: Vec::new(),
             is_parsed: true,
-            to_remember: None,
+            to_remember: Default::default(),
             effects: Effects::default(),
             permit: Permit {
                 argv: Some(self.argv.clone()),

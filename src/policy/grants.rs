@@ -37,11 +37,29 @@ pub struct Remembered {
     pub grants: Vec<Grant>,
 }
 
+impl Remembered {
+    /// The pattern that its commands match.
+    pub fn command(&self) -> &str {
+        self.rule.strip_prefix("allow ").unwrap_or(&self.rule)
+    }
+}
+
 impl std::fmt::Display for Remembered {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let command = self.rule.strip_prefix("allow ").unwrap_or(&self.rule);
+        let command = self.command();
         write!(out, "grant {} to `{command}`", Grant::list(&self.grants))
     }
+}
+
+/// How the grants that a command asks for could last.
+#[derive(Clone, Debug, Default)]
+pub struct Lasting {
+    /// These would be open to all of the workspace's jobs.
+    pub opened: Vec<Grant>,
+    /// The others, with a rule, if the command runs alone.
+    pub remembered: Option<Remembered>,
+    /// No grant that it asks for is left out of these.
+    pub is_whole: bool,
 }
 
 /// A change is what a command does to a path.

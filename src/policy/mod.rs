@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 pub use argument::Argument;
 pub use decision::{Decision, Finding, Source};
 pub use declared::Declared;
-pub use grants::{Change, LazyLayout, Remembered, Sandbox};
+pub use grants::{Change, Lasting, LazyLayout, Remembered, Sandbox};
 pub use history::{Discard, History, Uncommitted};
 pub use judge::built_in_rules;
 pub use permit::{Permit, Script};

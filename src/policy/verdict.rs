@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Decision, Finding, Permit, Remembered};
+use super::{Decision, Finding, Lasting, Permit};
 use crate::sandbox::Grant;
 
 #[derive(Clone, Debug)]
@@ -10,8 +10,7 @@ pub struct Verdict {
     /// One for each part, in the order written.
     pub findings: Vec<Finding>,
     pub is_parsed: bool,
-    /// The grants that it asks for, with a rule, if it runs alone.
-    pub to_remember: Option<Remembered>,
+    pub to_remember: Lasting,
     pub effects: Effects,
     pub(super) permit: Permit,
 }
@@ -47,12 +46,19 @@ impl Verdict {
 
     /// Whether remembering its grants would settle this finding.
     pub fn is_settled_by_remembering(&self, finding: &Finding) -> bool {
-        self.to_remember.is_some() && super::judge::asks_for_grant(&finding.source)
+        self.to_remember.is_whole && super::judge::asks_for_grant(&finding.source)
     }
 
     /// All that would run, to bind an approval to.
     pub fn fingerprint(&self) -> Vec<u8> {
         serde_json::to_vec(&self.permit).unwrap_or_default()
+    }
+
+    /// The fingerprint that it will have once these grants are open to every job.
+    pub fn fingerprint_without(&self, opened: &[Grant]) -> Vec<u8> {
+        let mut permit = self.permit.clone();
+        permit.needs.grants.retain(|it| !opened.contains(it));
+        serde_json::to_vec(&permit).unwrap_or_default()
     }
 
     /// A denial gives no permit, and an ask gives one only with a person's approval of it.

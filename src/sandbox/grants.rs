@@ -51,7 +51,7 @@ fn reveal(path: &Path, confinement: &mut Confinement) {
 
 /// The kernel grants only what exists, and to grant the parent would open much more than was
 /// approved. If this fails, so does the command's own write, which then says why.
-fn make_place(path: &Path) {
+pub(super) fn make_place(path: &Path) {
     if path.symlink_metadata().is_ok() {
         return;
     }

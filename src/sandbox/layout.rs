@@ -42,6 +42,8 @@ impl Layout {
             },
             workspace: workspace.to_owned(),
             is_project: !places.is_home_or_above(workspace),
+            worktrees: Vec::new(),
+            opened: Vec::new(),
             state_dir,
             private_temp: temporary::for_jobs(around),
             missing: Vec::new(),

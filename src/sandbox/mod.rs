@@ -1,6 +1,7 @@
 //! What to confine, as plain data. `os` enforces it.
 
 mod caches;
+mod extent;
 mod fence;
 mod grant_text;
 mod grants;
@@ -16,12 +17,14 @@ mod sources;
 mod tables;
 mod temporary;
 mod trail;
+mod worktrees;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use extent::Extent;
 pub use fence::Fence;
 pub use needs::{Grant, Needs};
 use places::Places;
@@ -33,6 +36,7 @@ pub use settings::{Mode, Settings};
 use sockets::SocketVariable;
 pub use temporary::private_directory;
 pub use trail::Trail;
+pub use worktrees::linked_worktrees;
 
 use crate::os::{self, Access, Confinement};
 
@@ -84,6 +88,10 @@ pub struct Layout {
     workspace: PathBuf,
     /// The workspace is neither the home directory nor above it.
     is_project: bool,
+    /// The repository's linked worktrees outside the workspace are part of it.
+    worktrees: Vec<PathBuf>,
+    /// The user granted these paths to all of the workspace's jobs.
+    opened: Vec<PathBuf>,
     state_dir: PathBuf,
     private_temp: Option<PathBuf>,
     #[serde(skip)]
@@ -229,6 +237,9 @@ impl Layout {
         }
         let mut needs = needs.clone();
         needs.directories.push(cwd.to_owned());
+        self.opened.iter().for_each(|it| grants::make_place(it));
+        let joined = self.worktrees.iter().chain(&self.opened);
+        needs.directories.extend(joined.cloned());
         let is_usual = lost_temp.is_none() && needs.grants.is_empty() && needs.fence.is_none();
         if is_usual
             && last

@@ -31,7 +31,7 @@ fn a_timeout_exits_124() {
 #[test]
 fn a_refusal_exits_126_and_runs_nothing() {
     let scratch = Scratch::new();
-    for cwd in ["missing", ".."] {
+    for cwd in ["missing", "../home"] {
         let command = format!("touch {}", scratch.path("ran").display());
         let ran = run(&scratch, &["--cwd", cwd, "-c", &command]);
         ran.exits(126).prints("").says(cwd);

@@ -128,6 +128,14 @@ fn a_grant_is_remembered() {
 }
 
 #[test]
+fn a_path_is_still_open_to_its_workspace() {
+    let scratch = with_second_state();
+    let ran = run(&scratch, &["access"]);
+    ran.shows("/notes  every job")
+        .shows("/.ssh  `git fetch **`");
+}
+
+#[test]
 fn the_token_still_admits_a_client() {
     let scratch = with_state();
     let stored = read(&scratch.state_dir().join("http-token"));

@@ -30,6 +30,22 @@ pub fn check(scratch: &Scratch, arguments: &[&str]) -> String {
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
+/// Runs oarlock, which must exit with `code`, and gives all that it printed.
+#[track_caller]
+pub fn exits(code: i32, oarlock: &mut std::process::Command) -> String {
+    let output = oarlock.output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(code), "{text}");
+    text
+}
+
+/// Makes a call that must ask, where nobody can answer, and gives the question's id.
+#[track_caller]
+pub fn pending(scratch: &Scratch, arguments: &[&str]) -> String {
+    let refusal = exits(126, &mut scratch.oarlock(arguments));
+    refusal[refusal.find("ask_").unwrap()..][..12].to_owned()
+}
+
 /// The verdict on each command, one a line, starts with `decision` and holds `text`.
 #[track_caller]
 pub fn expect(scratch: &Scratch, decision: &str, text: &str, commands: &str) {

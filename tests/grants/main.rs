@@ -9,5 +9,7 @@ mod advice;
 mod asking;
 mod git;
 mod harness;
+mod opened;
 mod remembered;
 mod without_sandbox;
+mod worktrees;

@@ -311,14 +311,14 @@ fn a_relative_program_is_found_from_cwd() {
 fn a_bad_cwd_is_named_and_nothing_runs() {
     let scratch = Scratch::new();
     std::os::unix::fs::symlink(scratch.home(), scratch.path("way-out")).unwrap();
-    let sibling = scratch.root().join("work-2");
+    let sibling = scratch.home().join("work-2");
     std::fs::create_dir(&sibling).unwrap();
     let command = format!("touch '{}'", scratch.path("mark").display());
     let mut client = scratch.serve();
     for cwd in [
         "absent",
         "n.txt",
-        "..",
+        "../home",
         "way-out",
         sibling.to_str().unwrap(),
     ] {

@@ -32,7 +32,7 @@ pub(super) struct Args {
     /// Answer each JSON line {"command"} of standard input with {"decision", "parsed", "reason"}
     #[arg(long, conflicts_with = "command")]
     batch: bool,
-    /// Judge it as if run in this directory: the workspace or one below it
+    /// Judge it as if run in this directory: one in the workspace, or any that jobs can write
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     cwd: Option<String>,
     /// The shell that would read it [default: bash, else sh]

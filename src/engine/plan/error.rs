@@ -20,6 +20,8 @@ pub enum PlanError {
     Directory { given: String, source: io::Error },
     #[error("cannot run in {given:?}: it is outside the workspace {}. `cwd` is the workspace or below it", .workspace.display())]
     Outside { given: String, workspace: PathBuf },
+    #[error("cannot run in {given:?}: it is outside the workspace {}, and jobs cannot write there. To read there, start the command with `cd`", .workspace.display())]
+    Unwritable { given: String, workspace: PathBuf },
     #[error("the shell {0:?} was not found. Leave `shell` out to use the default")]
     NoShell(String),
     #[error("the configured default shell {0:?} was not found. Install it, or change that setting")]

@@ -16,9 +16,9 @@ use crate::approval::{Approved, Judged, JudgedStep};
 use crate::engine::probe::StepHistory;
 use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
 use crate::os::find_program;
-use crate::os::{self, RealPath};
+use crate::os::{self, Access, RealPath};
 use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
-use crate::sandbox::Layout;
+use crate::sandbox::{Grant, Layout};
 use crate::store::mask::Secrets;
 use crate::store::summarize;
 use crate::store::{CommandFacts, Obstacle, debug_log};
@@ -152,8 +152,11 @@ fn permitted_step(
 pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>, Cause> {
     // A mistake in a policy file does not stop a tool that reads no rule.
     let (policy, remembered) = match &request.work {
-        Work::Single(Action::Declared(_)) => Default::default(),
-        _ => (engine.policy()?, engine.approvals().remembered_grants()?),
+        Work::Single(Action::Declared(_)) => {
+            engine.refresh_extent();
+            Default::default()
+        }
+        _ => (engine.policy()?, remembered(engine)?),
     };
     let planner = Planner {
         engine,
@@ -180,6 +183,7 @@ pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>,
         env: &request.env,
         token: request.token.as_deref(),
         workspace: &engine.config.workspace,
+        policies: &engine.config.policies,
         search_path: engine.environment().search_path(),
         strict,
         steps,
@@ -193,10 +197,17 @@ pub fn check(engine: &Engine, request: &Request, action: Action) -> Result<Verdi
         engine,
         request,
         policy,
-        remembered: engine.approvals().remembered_grants()?,
+        remembered: remembered(engine)?,
     }
     .single(action)?
     .verdict)
+}
+
+/// Gives the grants that are tied to commands. The others become part of the layout.
+fn remembered(engine: &Engine) -> Result<Vec<Remembered>, Cause> {
+    let given = engine.approvals().remembrance()?;
+    engine.measure_extent(&given);
+    Ok(given.remembered)
 }
 
 struct Planner<'a> {
@@ -232,7 +243,8 @@ impl Planner<'_> {
         };
         // A variable such as `LD_PRELOAD` would put the caller's code outside the sandbox.
         let shared_env = request.env.iter().filter(|_| !step.is_own);
-        let cwd = self.directory(step.cwd.as_ref().or(request.cwd.as_ref()))?;
+        let given_cwd = step.cwd.as_ref().or(request.cwd.as_ref());
+        let cwd = self.directory(given_cwd)?;
         let shell = self.shell(step.shell.as_ref().or(request.shell.as_ref()), &cwd)?;
         let verdict = self.policy.judge(Proposal {
             action: &step.action,
@@ -251,6 +263,14 @@ impl Planner<'_> {
             remembered: &self.remembered,
             history: &StepHistory::new(self.engine),
         });
+        if !self.may_start_in(&cwd, verdict.grants()) {
+            let given = summarize(given_cwd.map_or("", String::as_str));
+            let workspace = self.engine.config.workspace.clone();
+            return Err(match request.stays_in_workspace {
+                true => PlanError::Outside { given, workspace },
+                false => PlanError::Unwritable { given, workspace },
+            });
+        }
         let verdict = match request.is_opener {
             true => verdict.for_opener(self.engine.environment(), self.engine.sandbox()),
             false => verdict,
@@ -308,20 +328,24 @@ impl Planner<'_> {
             Some(given) => workspace.join(given).real_path(),
             None => Ok(workspace.clone()),
         };
-        let directory =
-            resolved
-                .and_then(usable_directory)
-                .map_err(|source| PlanError::Directory {
-                    given: name(),
-                    source,
-                })?;
-        if !directory.starts_with(workspace) {
-            return Err(PlanError::Outside {
+        resolved
+            .and_then(usable_directory)
+            .map_err(|source| PlanError::Directory {
                 given: name(),
-                workspace: workspace.clone(),
-            });
-        }
-        Ok(directory)
+                source,
+            })
+    }
+
+    /// A command starts in the workspace, or anywhere else that it can write.
+    fn may_start_in(&self, directory: &Path, grants: &[Grant]) -> bool {
+        let access = || self.engine.layout().base.access(directory);
+        let opens = |grant: &Grant| match grant {
+            Grant::Write(path) => directory.starts_with(path),
+            other => *other == Grant::Unconfined,
+        };
+        directory.starts_with(&self.engine.config.workspace)
+            || (!self.request.stays_in_workspace
+                && (access() == Access::Write || grants.iter().any(opens)))
     }
 
     fn shell(&self, given: Option<&String>, cwd: &Path) -> Result<PathBuf, PlanError> {

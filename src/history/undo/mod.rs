@@ -74,6 +74,15 @@ impl Reversal {
             };
             selection.paths.is_empty() || selection.paths.iter().any(is_meant)
         };
+        // A worktree whose `.git` the job deleted counts as one again once that is back.
+        let lost = set.changes.iter().filter(|it| {
+            it.path.ends_with(".git") && it.after.is_none() && !scope.covers(&it.path)
+        });
+        let lost = Vec::from_iter(lost.filter_map(|it| Some(it.path.parent()?.to_owned())));
+        let scope = &Scope {
+            worktrees: [&scope.worktrees[..], &lost].concat(),
+            ..scope.clone()
+        };
         let mut reversal = Self {
             scope: scope.clone(),
             job: set.job.id,
@@ -120,7 +129,8 @@ impl Reversal {
                 continue;
             }
             let is_writable = scope.covers(&change.path)
-                && layout.is_none_or(|it| it.base.access(&change.path) == Access::Write);
+                && (layout.is_none_or(|it| it.base.access(&change.path) == Access::Write)
+                    || lost.iter().any(|root| change.path.starts_with(root)));
             // Whatever stands in the place of a directory that comes back holds nothing of it.
             let is_made_anew = change
                 .path

@@ -34,8 +34,11 @@ pub fn directory_outside(workspace: &Path) -> Option<PathBuf> {
             .or_else(|| is_submodule(&git_dir, root).then_some(git_dir))?
     };
     // The main work tree's git directory may also hold its linked ones.
-    let is_repository = directory.join("HEAD").is_file() && directory.join("objects").is_dir();
-    (is_repository && !directory.starts_with(workspace)).then_some(directory)
+    (is_git_directory(&directory) && !directory.starts_with(workspace)).then_some(directory)
+}
+
+pub fn is_git_directory(path: &Path) -> bool {
+    path.join("HEAD").is_file() && path.join("objects").is_dir()
 }
 
 /// Finds the common directory from where a linked worktree's git directory lies, since a job could

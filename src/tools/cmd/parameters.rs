@@ -45,7 +45,7 @@ pub const QUIET: Parameter = Parameter {
 pub const CWD: Parameter = Parameter {
     name: "cwd",
     kind: ValueType::Text,
-    help: "Directory to run in: the workspace (default) or below it",
+    help: "Any writable directory to run in; default the workspace",
     guesses: &[
         "workdir",
         "working_dir",

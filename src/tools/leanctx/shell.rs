@@ -104,6 +104,7 @@ impl ShellState {
         let request = Request {
             raw: arguments.flag(&RAW)? | arguments.flag(&INLINE)?,
             id_style: JOB_IDS,
+            stays_in_workspace: true,
             ..Request::from(step.clone())
         };
         let reply = if is_background {

@@ -111,6 +111,7 @@ impl Invocation {
         Request {
             splits_streams: true,
             raw: true,
+            stays_in_workspace: true,
             ..Request::from(self.step.clone())
         }
     }

@@ -30,7 +30,7 @@ fn check_explains_each_part_and_runs_nothing() {
         .exits(4)
         .shows("default:1")
         .shows("default:2");
-    run(&scratch, &["check", "--cwd=..", "ls"])
+    run(&scratch, &["check", "--cwd=../home", "ls"])
         .exits(4)
         .shows("outside the workspace");
     let ran = run(&scratch, &["check", "--json", "a; b"]);

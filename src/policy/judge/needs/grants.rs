@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::policy::judge::Judge;
 use crate::policy::judge::built_in::{self, BuiltIn};
-use crate::policy::{Change, Decision, Remembered, Sandbox, Source, paths};
+use crate::policy::{Change, Decision, Lasting, Remembered, Sandbox, Source, paths};
 use crate::sandbox::Grant;
 use crate::syntax::List;
 
@@ -60,12 +60,9 @@ impl Judge<'_> {
     }
 
     /// Returns all that the command gets if approved, and what "always" would remember.
-    pub(super) fn conclude_grants(
-        &mut self,
-        tree: Option<&List>,
-    ) -> (Vec<Grant>, Option<Remembered>) {
+    pub(super) fn conclude_grants(&mut self, tree: Option<&List>) -> (Vec<Grant>, Lasting) {
         let Some(sandbox) = self.proposal.sandbox else {
-            return (Vec::new(), None);
+            return Default::default();
         };
         let plain_wants = std::mem::take(&mut self.survey.wants);
         for grant in self.proposal.grants {
@@ -104,13 +101,16 @@ impl Judge<'_> {
                 granted.push(want.grant);
             }
         }
-        let rule = lone
-            .filter(|_| granted.len() > known)
-            .and_then(|it| it.rule());
-        let to_remember = rule.map(|rule| Remembered {
-            rule,
-            grants: granted[known..].to_vec(),
-        });
+        let stays_open =
+            |it: &Grant| matches!(it, Grant::Write(path) if sandbox.layout.can_stay_open(path));
+        let (opened, tied): (Vec<_>, Vec<_>) =
+            granted[known..].iter().cloned().partition(stays_open);
+        let rule = lone.filter(|_| !tied.is_empty()).and_then(|it| it.rule());
+        let to_remember = Lasting {
+            is_whole: rule.is_some() || (tied.is_empty() && !opened.is_empty()),
+            remembered: rule.map(|rule| Remembered { rule, grants: tied }),
+            opened,
+        };
         granted.sort();
         (granted, to_remember)
     }

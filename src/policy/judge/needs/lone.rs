@@ -1,5 +1,7 @@
 //! A command that runs alone. Only such a one can share a remembered grant with nothing else.
 
+use std::path::Path;
+
 use super::shape;
 use crate::catalog;
 use crate::policy::judge::Judge;
@@ -7,7 +9,7 @@ use crate::policy::judge::call::{Insight, KnownCall};
 use crate::policy::judge::ruling::suggest;
 use crate::policy::judge::value::Value;
 use crate::policy::rules::{self, Rule};
-use crate::policy::{Argument, Rules};
+use crate::policy::{Argument, Rules, Sandbox};
 use crate::syntax::{Form, Link, List, Pipeline, Word};
 
 const OPEN_END: &str = " **";
@@ -20,6 +22,13 @@ pub struct LoneCall {
 }
 
 impl Judge<'_> {
+    fn is_in_workspace(&self, path: &Path) -> bool {
+        let is_in_worktree =
+            |it: Sandbox<'_>| (it.layout.worktrees().iter()).any(|root| path.starts_with(root));
+        path.starts_with(self.proposal.workspace)
+            || self.proposal.sandbox.is_some_and(is_in_worktree)
+    }
+
     pub(super) fn lone_call(&self, tree: &List) -> Option<LoneCall> {
         let (last, before) = tree.pipelines.split_last()?;
         let enters_workspace = |pipeline: &Pipeline| match words_of(pipeline) {
@@ -34,7 +43,8 @@ impl Judge<'_> {
             && before.iter().all(enters_workspace)
             && last.next == Link::Sequence
             && (self.survey.needs.directories.iter())
-                .all(|directory| directory.starts_with(self.proposal.workspace))
+                .chain([&self.proposal.cwd])
+                .all(|directory| self.is_in_workspace(directory))
             && shape::is_literal(tree)
             && self.runs_as_written();
         let (name, words) = words_of(last).filter(|_| is_alone)?.split_first()?;

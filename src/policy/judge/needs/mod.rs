@@ -16,7 +16,7 @@ use super::value::Value;
 use super::{Judge, built_in};
 use crate::catalog::{Hazard, Names, Role};
 use crate::os::{Access, RealPath};
-use crate::policy::Remembered;
+use crate::policy::Lasting;
 use crate::sandbox::{Grant, Needs};
 use crate::syntax::List;
 
@@ -98,7 +98,7 @@ impl Judge<'_> {
 
     /// `tree` is the command's, if it is shell text that parses. Also gives what "always" would
     /// remember.
-    pub(super) fn conclude_needs(&mut self, tree: Option<&List>) -> (Needs, Option<Remembered>) {
+    pub(super) fn conclude_needs(&mut self, tree: Option<&List>) -> (Needs, Lasting) {
         let (grants, to_remember) = self.conclude_grants(tree);
         let needs = Needs {
             grants,
