@@ -68,6 +68,18 @@ pub struct Cover {
 }
 
 impl Confinement {
+    /// Gives the cover, unless it would be in the way of a path that is to be written.
+    pub fn cover_in_force(&self) -> Option<&Cover> {
+        self.cover.as_ref().filter(|cover| {
+            let is_out_of_sight = |(path, &access): (&PathBuf, &Access)| {
+                access == Access::Write
+                    && path.starts_with(&cover.path)
+                    && !cover.shown.iter().any(|it| path.starts_with(it))
+            };
+            self.access(&cover.path) == Access::Read && !self.paths.iter().any(is_out_of_sight)
+        })
+    }
+
     /// Looks a real path up in `paths`.
     pub fn access(&self, path: &Path) -> Access {
         // On Unix real paths have one spelling, and bytes compare many times faster than components.

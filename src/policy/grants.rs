@@ -109,7 +109,7 @@ impl Sandbox<'_> {
     /// it through, or if it would fail without the sandbox too.
     pub fn paths_to_grant(&self, path: &Path, change: Change) -> Vec<PathBuf> {
         let is_writable = |path: &Path| self.layout.access(path) == Access::Write;
-        if is_writable(path) {
+        if is_writable(path) || self.layout.is_covered(path) {
             return Vec::new();
         }
         let is_coming = |path: &Path| self.layout.will_create(path);

@@ -21,7 +21,7 @@ use super::prepare::PlaceShape;
 use super::trail::Trail;
 use super::{Layout, Surroundings, tables};
 use crate::catalog::{self, LINKED_CACHES, SHARED_CACHES};
-use crate::os::{self, Access, Confinement, Cover};
+use crate::os::{self, Access, Cover};
 
 pub const VARIABLE: &str = "XDG_CACHE_HOME";
 
@@ -285,17 +285,6 @@ impl Layout {
         self.open_cache(trail, missing, around);
         self.base.caches.contains(&path).then_some(path)
     }
-}
-
-/// Takes the cover away if a grant has changed the access to anything in or above its place.
-pub fn uncover_if_granted(base: &Confinement, granted: &mut Confinement) {
-    let is_touched = |cover: &mut Cover| {
-        let changed = (granted.paths.iter()).filter(|(path, it)| base.paths.get(*path) != Some(it));
-        (changed.map(|(path, _)| path))
-            .chain(granted.sockets.difference(&base.sockets))
-            .any(|path| path.starts_with(&cover.path) || cover.path.starts_with(path))
-    };
-    granted.cover.take_if(is_touched);
 }
 
 fn first_below<'a>(directory: &Path, path: &'a Path) -> Option<&'a OsStr> {

@@ -172,7 +172,6 @@ impl Layout {
     pub fn access(&self, path: &Path) -> Access {
         match self.base.access(path) {
             Access::Write if self.protection(path).is_some() => Access::Read,
-            Access::Read if self.is_covered(path) => Access::Write,
             access => access,
         }
     }
@@ -258,7 +257,6 @@ impl Layout {
         for path in self.apply_grants(&needs.grants, &mut confinement) {
             Arc::make_mut(&mut layout).watched.push(path);
         }
-        caches::uncover_if_granted(&self.base, &mut confinement);
         if let Some(fence) = &needs.fence {
             confinement.cover = None;
             self.apply_fence(fence, &mut confinement);
@@ -285,12 +283,12 @@ impl Layout {
         self.protections(&[path]).pop()?
     }
 
-    /// Returns whether a job finds a place of its own at this path.
-    fn is_covered(&self, path: &Path) -> bool {
+    /// Returns whether a job finds a place of its own at this path. The user's stays closed.
+    pub fn is_covered(&self, path: &Path) -> bool {
         let covers = |cover: &os::Cover| {
             path.starts_with(&cover.path) && !cover.shown.iter().any(|it| path.starts_with(it))
         };
-        self.base.cover.as_ref().is_some_and(covers) && os::has_namespaces()
+        self.base.cover_in_force().is_some_and(covers) && os::has_namespaces()
     }
 
     fn is_in_project(&self, path: &Path) -> bool {

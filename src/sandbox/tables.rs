@@ -93,7 +93,9 @@ pub const START_UP: Names = places![
     "~/.xinitrc", "~/.xsession", "~/.xsessionrc", "~/.pam_environment", "$XDG_CONFIG_HOME/fish",
     "$XDG_CONFIG_HOME/nushell", "$XDG_CONFIG_HOME/autostart", "$XDG_CONFIG_HOME/systemd",
     "$XDG_CONFIG_HOME/environment.d", "$XDG_DATA_HOME/systemd", "/etc/profile",
-    "/etc/profile.d", "/etc/bash.bashrc", "/etc/zsh", "/etc/xdg/autostart";
+    "/etc/profile.d", "/etc/bash.bashrc", "/etc/zsh", "/etc/xdg/autostart",
+    "$XDG_CACHE_HOME/zsh", "$XDG_CACHE_HOME/oh-my-zsh", "$XDG_CACHE_HOME/fish",
+    "$XDG_CACHE_HOME/nushell", "$XDG_CACHE_HOME/starship";
     macos: "~/Library/LaunchAgents", "/Library/LaunchAgents", "/Library/LaunchDaemons",
     "/etc/zshrc", "/etc/zshenv", "/etc/zprofile", "/etc/bashrc", "/etc/paths.d",
     "~/Library/Caches/antidote", "~/Library/Caches/antibody", "~/Library/Caches/zsh",

@@ -11,6 +11,7 @@ on_every_machine!(
     a_cache_that_the_user_has_removed_starts_again,
     a_tool_installed_after_the_server_started_has_its_cache,
     a_variable_moves_a_cache,
+    a_grant_opens_the_users_own_directory,
     files_are_linked_and_renamed_between_caches_and_the_workspace,
     pnpm_keeps_the_users_store,
     a_link_that_a_job_leaves_in_its_cache_opens_nothing,
@@ -108,6 +109,28 @@ fn a_tool_installed_after_the_server_started_has_its_cache(machine: &Machine) {
         machine.unseen(&mut client, tool).exited(0);
     }
     machine.guards(&["mkdir ~/.bun/bin", "mkdir ~/.local/share/uv/tools/x"]);
+}
+
+fn a_grant_opens_the_users_own_directory(machine: &Machine) {
+    machine.shell("mkdir -p ~/.cache/old");
+    let mut client = machine.serve();
+    for (granted, file) in [("old/", "old/f"), ("new/", "new/f"), ("", "f")] {
+        machine
+            .scratch
+            .write("act.sh", &format!(": >~/.cache/{file}"));
+        let grant = format!("write:{}/{granted}", machine.beside("home/.cache"));
+        let call = serde_json::json!({"command": "sh act.sh", "grant": [grant]});
+        let refused = client.cmd(call.clone());
+        let text = format!("{refused:?}");
+        let (_, id) = text.split_once("oarlock approve ").expect(&text);
+        let id: String = id
+            .chars()
+            .take_while(|it| it.is_ascii_alphanumeric() || *it == '_')
+            .collect();
+        machine.shell(&format!("oarlock approve {id}"));
+        client.cmd(call).exited(0);
+        machine.shell(&format!("test -e ~/.cache/{file}"));
+    }
 }
 
 fn a_variable_moves_a_cache(machine: &Machine) {

@@ -59,7 +59,7 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
     {
         wanted.insert(socket, Access::Hidden);
     }
-    let cover = (confinement.cover.as_ref())
+    let cover = (confinement.cover_in_force())
         .filter(|it| [&it.path, &it.source].map(|it| existing.get(&**it)) == [Some(&true); 2]);
     if let Some(cover) = cover {
         wanted.insert(&cover.path, Access::Write);
