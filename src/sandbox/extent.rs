@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::protected::repository;
 use super::trail::real;
-use super::{Layout, caches, linked_worktrees, tables};
+use super::{Layout, linked_worktrees, tables};
 use crate::os::Access;
 
 /// What a workspace's jobs can write besides the places that the settings give. The paths are real.
@@ -51,7 +51,6 @@ impl Layout {
         let mut exposed = layout.protect_start_up_in(&mut base);
         exposed.retain(|path| !self.watched.contains(path));
         layout.watched.extend(exposed);
-        caches::uncover_if_granted(&self.base, &mut base);
         layout.base = base;
         layout
     }
