@@ -6,6 +6,7 @@ mod graph;
 mod history;
 mod large_output;
 mod latency;
+mod nested;
 mod start;
 mod stored_jobs;
 mod verdict;
@@ -31,6 +32,7 @@ pub const ALL: &[(&str, Measure)] = &[
     ("history-large", history::large),
     ("history-huge", history::huge),
     ("history-build", history::build),
+    ("nested", nested::many_against_one),
     ("verdict", verdict::per_command),
     ("verdict-limit", verdict::beyond_limits),
     ("view", view::log),

@@ -157,7 +157,7 @@ impl<'a> Survey<'a> {
         let most = if is_shallow { MOST_ENTRIES } else { usize::MAX };
         let entries: Vec<_> = self.list(workspace).take(most).collect();
         let names: Vec<_> = entries.iter().map(DirEntry::file_name).collect();
-        let is_whole = (1..most).contains(&names.len());
+        let is_whole = names.len() < most && (!names.is_empty() || workspace.read_dir().is_ok());
         self.visited.insert(workspace.clone());
         self.host_settings(workspace, |first| {
             !is_whole || names.iter().any(|name| name == first)
