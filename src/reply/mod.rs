@@ -13,7 +13,6 @@ mod graph;
 pub mod history;
 mod listing;
 mod notices;
-mod obstacle;
 mod outcome;
 mod phrases;
 mod status_line;

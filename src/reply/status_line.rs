@@ -39,7 +39,7 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
             .filter(|it| is_news(job, it))
             .flat_map(notices::clauses),
     );
-    parts.extend(job.advice(door));
+    parts.extend(job.advice(view, door));
     parts.extend(leftovers(
         &status.left_running,
         &door.how_to_stop(&whole.id),

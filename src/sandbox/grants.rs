@@ -33,7 +33,15 @@ impl Layout {
         }
         written.sort_unstable();
         // The deepest first, so that a path with another below it is made a directory.
-        written.iter().rev().for_each(|path| make_place(path));
+        // Where its directory is open too, the command makes a new entry itself, of the right kind.
+        let is_left = |path: &Path| {
+            !names_file(path)
+                && path
+                    .parent()
+                    .is_some_and(|it| it.is_dir() && written.contains(&it))
+        };
+        let needed = written.iter().rev().filter(|path| !is_left(path));
+        needed.for_each(|path| make_place(path));
         let opened = written.iter().map(|&path| (path.to_owned(), Access::Write));
         confinement.paths.extend(opened.clone());
         // A directory opens without the start-up files in it, which need a grant of their own.
@@ -65,12 +73,18 @@ pub(super) fn make_place(path: &Path) {
 
 /// Guesses from its name whether a missing path is meant as a file. A closing `/` always means a
 /// directory.
-fn names_file(path: &Path) -> bool {
-    const DOTFILE_ENDINGS: [&str; 5] = ["rc", "profile", "gitconfig", "shenv", "history"];
+pub fn names_file(path: &Path) -> bool {
+    #[rustfmt::skip]
+    const DOTFILE_ENDINGS: [&str; 12] = [
+        "rc", "profile", "gitconfig", "env", "history", "ignore", "aliases", "login", "logout",
+        "token", "pass", "version",
+    ];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_file = match name.rsplit_once('.') {
         Some(("", rest)) => DOTFILE_ENDINGS.iter().any(|ending| rest.ends_with(ending)),
-        Some((_, "d" | "git")) | None => false,
+        Some((_, "d" | "git")) => false,
+        // `TODO` and `Makefile` are files.
+        None => name.ends_with("file") || name.chars().all(|it| it.is_ascii_uppercase()),
         Some((_, extension)) => extension.starts_with(char::is_alphabetic),
     };
     is_file && !path.to_string_lossy().ends_with('/')

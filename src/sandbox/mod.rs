@@ -26,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use extent::Extent;
 pub use fence::Fence;
+pub use grants::names_file;
 pub use needs::{Grant, Needs};
 use places::Places;
 use protected::Survey;

@@ -115,6 +115,10 @@ pub struct CommandFacts {
     pub text: String,
     pub programs: Vec<String>,
     pub directory: PathBuf,
+    /// The call set these variables, or was passed them for naming them. This is absent where the
+    /// caller does not write the command, as for a declared tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variables: Option<Vec<String>>,
 }
 
 /// What it takes to tell, later, whether the sandbox was in a command's way.

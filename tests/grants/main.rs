@@ -9,6 +9,7 @@ mod advice;
 mod asking;
 mod git;
 mod harness;
+mod hints;
 mod opened;
 mod remembered;
 mod without_sandbox;

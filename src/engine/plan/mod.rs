@@ -136,6 +136,8 @@ fn permitted_step(
             programs: programs_of(&text),
             text,
             directory: step.cwd,
+            variables: (!permit.is_declared())
+                .then(|| permit.env().iter().map(|(name, _)| name.clone()).collect()),
         },
         kind: match permit.script() {
             Some(script) => OutputKind::of_script(&script.text),

@@ -1,28 +1,28 @@
-//! Tells from the end of a failed command's output whether the sandbox was in its way.
+//! Tells from a command's complaints whether the sandbox was in its way.
 //!
 //! An error message alone proves nothing. What it names is checked against the layout and the real
 //! file system, which this process sees unconfined.
 
 use std::path::{Path, PathBuf};
 
+use super::complaints::{
+    GPG, MISSING, OFFLINE, PRIVILEGES, REFUSED, SSH, SSH_AGENT, Transcript, says, speaker,
+};
+use super::places::{ToolPlaces, is_of_system_packages};
 use crate::os::{self, Network, RealPath};
 use crate::policy::{Change, Sandbox, Variables, paths};
-use crate::sandbox::Grant;
+use crate::reply::FrontDoor;
+use crate::sandbox::{Grant, names_file};
 use crate::store::Confined;
 
 const MOST_PATHS_A_LINE: usize = 16;
-const REFUSED: &str = "permission denied|operation not permitted|read-only file system|\
-    resource busy|eacces|eperm|erofs|ebusy|could not write config file|could not lock config file";
-const MISSING: &str = "no such file|enoent|cannot connect|can't connect|could not connect|\
-    connection refused|failed to connect|error connecting";
-const OFFLINE: &str = "network is unreachable|could not resolve|couldn't resolve|enetunreach|\
-    temporary failure in name resolution|name or service not known|eai_again|enotfound|\
-    failed to lookup address|unable to resolve host|no such host|unknownhostexception|\
-    nodename nor servname";
+const MOST_GRANTS: usize = 6;
+/// Where a refusal names no path, this many of the output's last lines may.
+const NEARBY_LINES: usize = 6;
 const NOT_CONNECTED: &str = "failed to connect|couldn't connect|could not connect|socket";
-const SSH: &str = "permission denied (publickey|host key verification failed";
-const SSH_AGENT: &str = "connection to your authentication agent|error connecting to agent";
-const GPG: &str = "gpg failed to sign|gpg: signing failed|no secret key|no gpg-agent running";
+/// These are the system's own words for the errors that the sandbox gives.
+const SYSTEM_ERRORS: [&str; 2] = ["Permission denied", "Read-only file system"];
+const MAKING_DIRECTORY: &str = "mkdir|makedirs|create dir|creating dir|createdirector|make dir";
 /// Words of a line that reports a failed removal or rename.
 const REPLACING: &str = "remove|unlink|rename|move|busy|config file";
 
@@ -30,22 +30,40 @@ pub struct Scene<'a> {
     pub sandbox: Sandbox<'a>,
     pub job: &'a Confined,
     pub variables: &'a dyn Variables,
-    pub door: &'a super::FrontDoor,
+    pub transcript: &'a Transcript<'a>,
+    pub places: ToolPlaces,
 }
 
+/// This is a phrase for what the sandbox does, and the grants that lift it.
+type Obstacle = (String, Vec<Grant>);
+
 impl Scene<'_> {
-    /// A clause that names the obstacle and the grant. The last line that shows one decides.
-    pub fn obstacle(&self, output: &str) -> Option<String> {
+    /// A clause that names the last obstacle, and the grants for all of them. Also tells whether it
+    /// advises repeating the command.
+    pub fn obstacle(&self, complaints: &[&str], door: &FrontDoor) -> Option<(String, bool)> {
+        let output = self.transcript.output;
         if let Some(clause) = self.after_pyenv_rehash(output) {
-            return Some(clause);
+            return Some((clause, false));
         }
-        let joined = npm_refusal(output);
-        let mut lines = output.lines().rev().chain(joined.as_deref());
-        let (what, grants) = lines.find_map(|line| self.in_line(line))?;
-        Some(format!(
-            "the sandbox {what}; {}",
-            self.door.how_to_grant(&grants)
-        ))
+        let joined = npm_refusal(output).filter(|_| !complaints.is_empty());
+        let lines = || complaints.iter().copied().chain(joined.as_deref());
+        let mut found: Vec<Obstacle> = lines().filter_map(|line| self.in_line(line)).collect();
+        if found.is_empty() {
+            found.extend(lines().find_map(|line| self.without_path(line)));
+        }
+        let (what, _) = found.first()?;
+        let mut needed: Vec<Grant> = Vec::new();
+        for grant in found.iter().flat_map(|(_, grants)| grants) {
+            if needed.len() < MOST_GRANTS && !self.sandbox.has(&needed, grant) {
+                needed.retain(|it| !self.sandbox.has(std::slice::from_ref(grant), it));
+                needed.push(grant.clone());
+            }
+        }
+        let mut grants = self.job.grants.clone();
+        grants.retain(|it| !self.sandbox.has(&needed, it));
+        grants.extend(needed);
+        let how = door.how_to_grant(&grants);
+        Some((format!("the sandbox {what}; {how}"), true))
     }
 
     /// pyenv fails a pip that has succeeded. A grant would open a directory on `PATH` for nothing.
@@ -63,9 +81,15 @@ impl Scene<'_> {
         ))
     }
 
-    fn in_line(&self, line: &str) -> Option<(String, Vec<Grant>)> {
+    fn in_line(&self, line: &str) -> Option<Obstacle> {
         let lower = line.to_lowercase();
-        let says = |phrases: &str| phrases.split('|').any(|phrase| lower.contains(phrase));
+        let says = |phrases: &str| says(&lower, phrases);
+        if says(PRIVILEGES) {
+            return Some((
+                "lets no program change user".into(),
+                vec![Grant::Unconfined],
+            ));
+        }
         let agent = || self.variable("SSH_AUTH_SOCK").map(Grant::Socket);
         let in_home = |name| Some(paths::resolve(&self.variable("HOME")?, name));
         if says(SSH) {
@@ -106,9 +130,51 @@ impl Scene<'_> {
             .then(|| ("blocks the network".into(), vec![Grant::Network]))
     }
 
+    /// Explains a refusal whose line names no path: by a directory that the output ends with, by
+    /// one that bears the program's name, or else in general.
+    fn without_path(&self, line: &str) -> Option<Obstacle> {
+        let is_refused = says(&line.to_lowercase(), REFUSED);
+        if !is_refused || line.contains('/') || self.paths_in(line).iter().any(|it| it.exists()) {
+            return None;
+        }
+        let closed = |path: &Path| {
+            let (_, grants) = self.at_path(path, Some(Change::WriteWithParents))?;
+            Some((format!("keeps {} read-only", path.display()), grants))
+        };
+        let nearby = self.transcript.last_lines(NEARBY_LINES);
+        let nearby = nearby.flat_map(|line| self.paths_in(line));
+        let mut nearby = nearby.filter(|it| it.is_dir() && self.places.owner(it).is_some());
+        if let Some(found) = nearby.find_map(|path| closed(&path)) {
+            return Some(found);
+        }
+        let message = line.trim_end_matches(|it: char| !it.is_alphabetic());
+        let message = message.trim_end_matches(" (os error");
+        let ends_with = |error: &str| {
+            let start = message.len().checked_sub(error.len());
+            let rest = start.filter(|&it| it > 0).and_then(|it| message.get(it..));
+            rest.is_some_and(|it| it.eq_ignore_ascii_case(error))
+        };
+        let is_programs = self.transcript.has_failed || speaker(line).is_some();
+        if !is_programs || !SYSTEM_ERRORS.into_iter().any(ends_with) {
+            return None;
+        }
+        let programs = self.transcript.command.programs.iter().map(String::as_str);
+        let mut programs = speaker(line).into_iter().chain(programs);
+        let by_name = programs.find_map(|program| {
+            let places = self.places.named_after(program);
+            let (whats, grants): (Vec<_>, Vec<_>) =
+                places.iter().filter_map(|it| closed(it)).unzip();
+            let what = format!("{}, which is the likely cause", whats.first()?);
+            Some((what, grants.concat()))
+        });
+        let what = "may be the cause, as it keeps most paths outside the workspace read-only, \
+                    but the output names none";
+        by_name.or_else(|| Some((what.into(), vec![Grant::Unconfined])))
+    }
+
     /// `change` is what a refusal of it would have been about. Without one, the path seemed to be
     /// missing.
-    fn at_path(&self, path: &Path, change: Option<Change>) -> Option<(String, Vec<Grant>)> {
+    fn at_path(&self, path: &Path, change: Option<Change>) -> Option<Obstacle> {
         let (sandbox, shown) = (self.sandbox, path.display());
         let kind = path.metadata().ok().map(|it| it.file_type());
         if sandbox.is_own_state(path) {
@@ -123,21 +189,54 @@ impl Scene<'_> {
             let grant = os::is_readable(path).then_some(read);
             return self.lacking(&format!("hides {shown}"), [grant]);
         }
-        let change = change?;
-        let paths = sandbox.paths_to_grant(path, change).into_iter();
-        let mut grants: Vec<Grant> = paths.map(Grant::Write).collect();
-        grants.retain(|grant| !sandbox.has(&self.job.grants, grant));
+        let grants = self.to_write(path, change?);
         let why = sandbox.layout.why_read_only(path);
         let why = why.map(|why| format!(" ({why})")).unwrap_or_default();
         (!grants.is_empty()).then(|| (format!("keeps {shown} read-only{why}"), grants))
     }
 
+    /// Gives the grants that the job lacked for a change, and for those that will follow it.
+    fn to_write(&self, path: &Path, change: Change) -> Vec<Grant> {
+        let (sandbox, had) = (self.sandbox, &self.job.grants);
+        let mut paths = sandbox.paths_to_grant(path, change);
+        let is_granted = |it: &Path| sandbox.has(had, &Grant::Write(it.to_owned()));
+        if paths.iter().all(|it| is_granted(it)) {
+            return Vec::new();
+        }
+        if is_of_system_packages(path) {
+            return vec![Grant::Unconfined];
+        }
+        let is_wide = paths.iter().any(|it| self.places.is_shared(it));
+        let own = (self.places.owner(path))
+            .or_else(|| self.new_place(path, change).filter(|_| is_wide))
+            .or_else(|| Some(path.parent()?.to_owned()).filter(|_| is_transient(path)));
+        if let Some(own) = own.filter(|it| !is_granted(it) && !sandbox.is_own_state(it)) {
+            let given = [Grant::Write(own.clone())];
+            paths.retain(|it| {
+                !own.starts_with(it) && !sandbox.has(&given, &Grant::Write(it.clone()))
+            });
+            paths.insert(0, own);
+        }
+        paths.retain(|it| !is_granted(it));
+        paths.into_iter().map(Grant::Write).collect()
+    }
+
+    /// A grant makes what is missing, so it can name a new entry of a shared directory if that is
+    /// sure to come out as the right kind.
+    fn new_place(&self, path: &Path, change: Change) -> Option<PathBuf> {
+        let is_directory = says(
+            &self.transcript.output.to_ascii_lowercase(),
+            MAKING_DIRECTORY,
+        );
+        let is_right = match names_file(path) {
+            true => !is_directory && !is_transient(path),
+            false => is_directory || !self.places.is_home(path.parent()?),
+        };
+        (is_right && change != Change::Replace && !path.exists()).then(|| path.to_owned())
+    }
+
     /// Gives those of the grants that the job lacked, and whose paths exist.
-    fn lacking<const N: usize>(
-        &self,
-        what: &str,
-        grants: [Option<Grant>; N],
-    ) -> Option<(String, Vec<Grant>)> {
+    fn lacking<const N: usize>(&self, what: &str, grants: [Option<Grant>; N]) -> Option<Obstacle> {
         let helps = |grant: &Grant| {
             let exists = match grant {
                 Grant::Read(path) | Grant::Write(path) | Grant::Socket(path) => path.exists(),
@@ -213,6 +312,12 @@ impl Scene<'_> {
         let (value, _) = self.variables.get(name)?;
         Path::new(value).real_path().ok()
     }
+}
+
+/// Tells whether the file is a lock or a draft, which only comes before the real work.
+fn is_transient(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !path.is_dir() && says(&name.to_ascii_lowercase(), "lock|tmp|temp")
 }
 
 /// npm gives an error's code and its path on separate lines. This is both in one.
