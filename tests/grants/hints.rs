@@ -64,6 +64,13 @@ fn a_refusal_that_names_no_path_is_explained() {
     follows(&scratch, "build", &["unconfined"]);
     fs::remove_dir(scratch.home().join(".hoard/a")).unwrap();
     follows(&scratch, "build", &["write:~/.hoard"]);
+    scratch.stand_in(
+        "stash",
+        &script
+            .replace("~/.hoard", "$STASH_DIR")
+            .replace("hoard", "stash"),
+    );
+    follows(&scratch, "STASH_DIR=~/notes stash", &["write:~/notes"]);
 }
 
 #[test]
@@ -76,6 +83,12 @@ fn a_push_to_a_bare_repository_next_door_is_explained() {
     assert!(status.unwrap().success());
     let push = "cd sub && git push origin main";
     follows(&scratch, push, &["write:~/repositories/origin.git"]);
+
+    let mut clone = scratch.command("sh");
+    clone.args(["-c", "git clone -q sub ~/repositories/other"]);
+    assert!(clone.status().unwrap().success());
+    let commit = "git -C ~/repositories/other commit --allow-empty -m two";
+    follows(&scratch, commit, &["write:~/repositories/other"]);
 }
 
 #[test]
@@ -154,6 +167,7 @@ fn quoted_refusals_raise_no_alarm() {
 #[test]
 fn a_grant_for_a_new_file_makes_no_directory() {
     let Some(scratch) = sandboxed() else { return };
+    in_home(&scratch, ".config");
     scratch.stand_in("note", "echo x >\"$HOME/$1\"");
     for (command, name) in [
         ("echo x >~/notes/plain", "notes/plain"),
@@ -165,6 +179,7 @@ fn a_grant_for_a_new_file_makes_no_directory() {
         assert!(scratch.home().join(name).is_file(), "{name}");
     }
     follows(&scratch, "note .tool.json", &["write:~/.tool.json"]);
+    follows(&scratch, "note .config/plain", &["write:~/.config"]);
 }
 
 #[test]

@@ -22,6 +22,7 @@ const NEARBY_LINES: usize = 6;
 const NOT_CONNECTED: &str = "failed to connect|couldn't connect|could not connect|socket";
 /// These are the system's own words for the errors that the sandbox gives.
 const SYSTEM_ERRORS: [&str; 2] = ["Permission denied", "Read-only file system"];
+const MAKING_FILE: &str = "open|touch|[errno|cannot create /";
 const MAKING_DIRECTORY: &str = "mkdir|makedirs|create dir|creating dir|createdirector|make dir";
 /// Words of a line that reports a failed removal or rename.
 const REPLACING: &str = "remove|unlink|rename|move|busy|config file";
@@ -116,7 +117,16 @@ impl Scene<'_> {
             };
             let change = is_refused.then_some(change);
             let mut named = self.paths_in(line).into_iter();
-            if let Some(found) = named.find_map(|path| self.at_path(&path, change)) {
+            let at = |path: PathBuf| {
+                // Node's recursive `mkdir` reports a refusal as a missing path.
+                let is_disguised =
+                    says("enoent") && says("mkdir") && self.places.owner(&path).is_some();
+                self.at_path(
+                    &path,
+                    change.or(is_disguised.then_some(Change::WriteWithParents)),
+                )
+            };
+            if let Some(found) = named.find_map(at) {
                 return Some(found);
             }
         }
@@ -161,7 +171,8 @@ impl Scene<'_> {
         let programs = self.transcript.command.programs.iter().map(String::as_str);
         let mut programs = speaker(line).into_iter().chain(programs);
         let by_name = programs.find_map(|program| {
-            let places = self.places.named_after(program);
+            let mut places = self.places.named_after(program);
+            places.extend(self.set_for(program));
             let (whats, grants): (Vec<_>, Vec<_>) =
                 places.iter().filter_map(|it| closed(it)).unzip();
             let what = format!("{}, which is the likely cause", whats.first()?);
@@ -170,6 +181,24 @@ impl Scene<'_> {
         let what = "may be the cause, as it keeps most paths outside the workspace read-only, \
                     but the output names none";
         by_name.or_else(|| Some((what.into(), vec![Grant::Unconfined])))
+    }
+
+    /// Gives the directory that a variable such as `CCACHE_DIR` names for a program.
+    fn set_for(&self, program: &str) -> Option<PathBuf> {
+        let start = program.to_ascii_uppercase().replace('-', "_");
+        let named = ["DIR", "HOME", "CACHE_DIR"].into_iter().find_map(|ending| {
+            let name = format!("{start}_{ending}");
+            let mut words = self.transcript.command.text.split([' ', ';', '\n']);
+            let Some(value) = words.find_map(|it| it.strip_prefix(&name)?.strip_prefix('=')) else {
+                return self.variable(&name);
+            };
+            let value = value.trim_matches(['"', '\'']);
+            match value.strip_prefix("~/").or(value.strip_prefix("$HOME/")) {
+                Some(rest) => Some(paths::resolve(&self.variable("HOME")?, rest)),
+                None => self.locate(value),
+            }
+        });
+        named.filter(|it| it.is_dir())
     }
 
     /// `change` is what a refusal of it would have been about. Without one, the path seemed to be
@@ -224,13 +253,13 @@ impl Scene<'_> {
     /// A grant makes what is missing, so it can name a new entry of a shared directory if that is
     /// sure to come out as the right kind.
     fn new_place(&self, path: &Path, change: Change) -> Option<PathBuf> {
-        let is_directory = says(
-            &self.transcript.output.to_ascii_lowercase(),
-            MAKING_DIRECTORY,
-        );
+        let output = self.transcript.output.to_ascii_lowercase();
+        let is_directory = says(&output, MAKING_DIRECTORY);
         let is_right = match names_file(path) {
             true => !is_directory && !is_transient(path),
-            false => is_directory || !self.places.is_home(path.parent()?),
+            false => {
+                is_directory || !(says(&output, MAKING_FILE) || self.places.is_home(path.parent()?))
+            }
         };
         (is_right && change != Change::Replace && !path.exists()).then(|| path.to_owned())
     }

@@ -58,7 +58,13 @@ impl ToolPlaces {
     pub fn owner(&self, path: &Path) -> Option<PathBuf> {
         let is_repository = |it: &&Path| it.join("HEAD").is_file() && it.join("objects").is_dir();
         if let Some(repository) = path.ancestors().find(is_repository) {
-            return Some(repository.to_owned());
+            // Most of what git does in a repository also changes its work tree.
+            let tree = repository.parent().filter(|_| repository.ends_with(".git"));
+            return Some(
+                tree.filter(|it| !self.is_shared(it))
+                    .unwrap_or(repository)
+                    .to_owned(),
+            );
         }
         let is_top = |it: &&Path| it.parent().is_some_and(|above| self.is_shared(above));
         let top = path.ancestors().find(is_top)?;
