@@ -52,6 +52,10 @@ fn the_grant_names_the_tools_directory() {
         scratch.stand_in("new", &format!("mkdir -p ~/{place}/a && echo >~/{place}/b"));
         follows(&scratch, "new", &[&format!("write:~/{place}")]);
     }
+    let as_node = r#"mkdir -p ~/.zork/a 2>/dev/null ||
+        { echo "Error: ENOENT: no such file or directory, mkdir '$HOME/.zork/a'"; exit 1; }"#;
+    scratch.stand_in("zork", as_node);
+    follows(&scratch, "zork", &["write:~/.zork"]);
 }
 
 #[test]

@@ -33,6 +33,7 @@ fn a_record_has_the_whole_masked_command_its_programs_and_its_directory() {
         "text": command.replace(SECRET, "[masked]"),
         "programs": ["echo", "nice", "wc"],
         "directory": scratch.path("sub"),
+        "variables": [],
     }]);
     assert_eq!(lines[2]["commands"], facts);
     assert_eq!(
