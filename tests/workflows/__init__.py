@@ -1,0 +1,1 @@
+"""Everyday work with real tools, run bare and through `oarlock serve`, and compared."""
