@@ -49,6 +49,10 @@ pub struct Confinement {
     pub network: Network,
     /// A workspace's supervisors meet in this directory to share a loopback. No job can reach it.
     pub meeting_place: PathBuf,
+    /// The jobs of the supervisors that this file lists can be signalled and connected to. No job can
+    /// reach it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roll: Option<PathBuf>,
     /// This limit holds for each process.
     pub memory_bytes: Option<u64>,
     /// This limit holds for the whole job.

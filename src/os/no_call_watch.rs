@@ -1,6 +1,15 @@
 //! Only Linux tells a supervisor which system calls its sandbox refuses.
 
-use super::{Descriptor, Pollable, ProcessId};
+use super::{Confinement, Descriptor, Pollable, ProcessId};
+
+/// Only there can it make a call on a job's behalf.
+pub struct Neighbours;
+
+impl Neighbours {
+    pub fn join(_: &std::path::Path, _is_listed: bool, _has_steps: bool) -> std::io::Result<Self> {
+        Ok(Self)
+    }
+}
 
 pub enum CallWatch {}
 
@@ -9,7 +18,11 @@ impl CallWatch {
         match *self {}
     }
 
-    pub fn answer(&mut self, _is_own: impl FnOnce(ProcessId) -> bool) -> Option<&'static str> {
+    pub fn answer(
+        &mut self,
+        _is_own: impl FnOnce(ProcessId) -> bool,
+        _neighbours: Option<(&mut Neighbours, &Confinement)>,
+    ) -> Option<&'static str> {
         match *self {}
     }
 }

@@ -37,6 +37,7 @@ impl Layout {
                 is_required: settings.mode == Mode::Required,
                 memory_bytes: settings.memory_bytes,
                 processes: settings.processes,
+                roll: Some(state_dir.join("neighbours").join(&key)),
                 meeting_place: state_dir.join("networks").join(key),
                 ..Confinement::default()
             },

@@ -86,6 +86,8 @@ impl GitProbe {
             }
         }
         confinement.cover = None;
+        // Nobody is there to answer the calls that a supervisor would make for it.
+        confinement.roll = None;
         if !self.keeps_network {
             confinement.sockets.clear();
             confinement.network = Network::Off;

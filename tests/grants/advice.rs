@@ -110,10 +110,12 @@ fn ssh_gpg_and_sockets_are_told_their_grants() {
 }
 
 #[test]
-fn killing_an_earlier_job_is_told_the_ps_call() {
+fn killing_a_job_that_is_out_of_reach_is_told_the_ps_call() {
     let Some(scratch) = sandboxed() else { return };
-    let mut client = scratch.serve();
-    let id = client.background("echo $$ > pid; exec sleep 60");
+    let mut client = crate::harness::host(&scratch);
+    let command = "echo $$ > pid; exec sleep 60";
+    let call = serde_json::json!({"command": command, "grant": ["unconfined"], "wait": 0});
+    let id = crate::harness::approving(&mut client, call, "once").1.id();
     let process = scratch.await_process("pid");
     let reply = client.run(&format!("kill {}", process.id()));
     // Older kernels let the signal through.

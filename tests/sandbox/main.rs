@@ -35,6 +35,7 @@ mod field_reports;
 mod files;
 mod git;
 mod machine;
+mod neighbours;
 mod network;
 mod probe;
 mod processes;

@@ -40,6 +40,34 @@ fn act(words: &[&str]) -> io::Result<()> {
             .and_then(|_| stay(&name)),
         ["connect", "tcp", address] => TcpStream::connect(address).map(drop),
         ["connect", name] => UnixStream::connect_addr(&unix(name)?).map(drop),
+        ["greet", name] => {
+            let listener = UnixListener::bind_addr(&unix(name)?)?;
+            std::thread::spawn(move || {
+                for mut client in listener.incoming().flatten() {
+                    let user = rustix::net::sockopt::socket_peercred(&client).unwrap().uid;
+                    let _ = writeln!(client, "hello {}", user.as_raw());
+                }
+            });
+            stay(&std::process::id())
+        }
+        ["hear", name] => {
+            let mut server = UnixStream::connect_addr(&unix(name)?)?;
+            io::copy(&mut server, &mut io::stdout()).map(drop)
+        }
+        ["as", user, program, ref arguments @ ..] => {
+            let user = user.parse().map_err(io::Error::other)?;
+            Err(Command::new(program)
+                .args(arguments)
+                .uid(user)
+                .gid(user)
+                .exec())
+        }
+        ["end-by-descriptor", id] => {
+            let id = Pid::from_raw(id.parse().map_err(io::Error::other)?).unwrap();
+            let held = rustix::process::pidfd_open(id, rustix::process::PidfdFlags::empty())?;
+            let signal = rustix::process::Signal::TERM;
+            Ok(rustix::process::pidfd_send_signal(held, signal)?)
+        }
         ["datagram", address] => {
             let socket = UdpSocket::bind("127.0.0.1:0")?;
             socket.send_to(words[0].as_bytes(), address).map(drop)

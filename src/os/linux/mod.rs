@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 
-pub use confine::{CallWatch, Confiner, ReadySandbox, has_namespaces, support};
+pub use confine::{CallWatch, Confiner, Neighbours, ReadySandbox, has_namespaces, support};
 pub use fork::fork_detached;
 pub use poll::wait_for_any;
 pub use probe::*;

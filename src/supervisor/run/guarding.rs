@@ -4,12 +4,30 @@ use std::time::{Duration, Instant};
 
 use super::Run;
 use crate::os;
-use crate::store::{Notice, StopCause};
+use crate::sandbox::Grant;
+use crate::store::{Notice, StopCause, debug};
 use crate::supervisor::JobEvent;
 use crate::supervisor::process::tree;
+use crate::supervisor::wire::Plan;
 
 /// The kernel's own limit does not hold for root, nor without a user namespace.
 const COUNT_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A job that was granted a login or a socket is not listed, since a server of its own, such as an
+/// ssh agent, would pass that on.
+pub(super) fn join_neighbours(plan: &Plan) -> Option<os::Neighbours> {
+    let roll = plan.sandbox.as_ref()?.base.roll.as_ref()?;
+    let commands = plan
+        .steps
+        .iter()
+        .filter(|step| !step.is_own || !plan.is_graph);
+    let is_listed = commands
+        .flat_map(|step| &step.permit.needs().grants)
+        .all(|grant| !matches!(grant, Grant::Read(_) | Grant::Socket(_) | Grant::Unconfined));
+    os::Neighbours::join(roll, is_listed, plan.is_graph)
+        .inspect_err(|error| debug!("supervisor: {} has no neighbours: {error}", plan.id))
+        .ok()
+}
 
 impl Run<'_> {
     pub(super) fn answer_call(&mut self, active: usize) {
@@ -19,11 +37,13 @@ impl Run<'_> {
                 .iter()
                 .any(|process| os::has_thread(process.id, id))
         };
+        let usual = self.plan.sandbox.as_ref().map(|layout| &layout.base);
+        let neighbours = self.neighbours.as_mut().zip(usual);
         let refused = step
             .process
             .calls
             .as_mut()
-            .and_then(|calls| calls.answer(is_own));
+            .and_then(|calls| calls.answer(is_own, neighbours));
         step.process.calls.take_if(|calls| calls.is_over());
         if let Some(call) = refused {
             let step = step.index;

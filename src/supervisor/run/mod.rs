@@ -40,6 +40,7 @@ pub struct Run<'a> {
     has_reported_end: bool,
     observers: Vec<Box<dyn Observer>>,
     next_count: Option<Instant>,
+    neighbours: Option<os::Neighbours>,
 }
 
 /// What a descriptor in the poll stands for.
@@ -79,6 +80,7 @@ impl<'a> Run<'a> {
             has_reported_end: false,
             observers,
             next_count: None,
+            neighbours: guarding::join_neighbours(plan),
         }
     }
 

@@ -1,22 +1,41 @@
 //! The supervisor's end of the seccomp filter.
 
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
 
+use super::Neighbours;
 use super::filter::call_name;
-use crate::os::ProcessId;
+use crate::os::{Confinement, ProcessId};
+
+/// With this flag, a caller and the supervisor hand one processor back and forth.
+const SET_FLAGS: u32 = 0x4008_2104;
+const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 pub struct CallWatch {
-    listener: OwnedFd,
+    listener: Arc<OwnedFd>,
     is_over: bool,
+    has_answered: bool,
+}
+
+/// A system call that waits for our answer.
+#[derive(Clone)]
+pub(super) struct Call {
+    listener: Arc<OwnedFd>,
+    id: u64,
+    pub thread: ProcessId,
+    pub number: libc::c_long,
+    pub arguments: [u64; 6],
 }
 
 impl CallWatch {
     pub(in crate::os::linux) fn new(listener: OwnedFd) -> Self {
         Self {
-            listener,
+            listener: Arc::new(listener),
             is_over: false,
+            has_answered: false,
         }
     }
 
@@ -26,8 +45,33 @@ impl CallWatch {
     }
 
     /// Answers a waiting call, if there is one, and names it if it was refused. Tracing and limiting
-    /// the job's own processes are let through, and so is reading another's limits.
-    pub fn answer(&mut self, is_own: impl FnOnce(ProcessId) -> bool) -> Option<&'static str> {
+    /// the job's own processes are let through, and so is reading another's limits. The neighbours
+    /// come with what all of the workspace's jobs are confined to.
+    pub fn answer(
+        &mut self,
+        is_own: impl FnOnce(ProcessId) -> bool,
+        neighbours: Option<(&mut Neighbours, &Confinement)>,
+    ) -> Option<&'static str> {
+        let call = self.receive()?;
+        match (call.number, call.arguments, neighbours) {
+            (libc::SYS_connect, _, Some((neighbours, usual))) => neighbours.connect(call, usual),
+            (libc::SYS_kill | libc::SYS_pidfd_send_signal, _, Some((neighbours, _))) => {
+                neighbours.signal(call);
+            }
+            (libc::SYS_connect | libc::SYS_kill | libc::SYS_pidfd_send_signal, ..)
+            | (libc::SYS_prlimit64, [_, _, 0, ..], _) => call.go_on(),
+            (libc::SYS_prlimit64, [id, ..], _) | (libc::SYS_ptrace, [_, id, ..], _) => {
+                match is_own(id as ProcessId) {
+                    true => call.go_on(),
+                    false => return Some(call.refuse()),
+                }
+            }
+            _ => return Some(call.refuse()),
+        }
+        None
+    }
+
+    fn receive(&mut self) -> Option<Call> {
         let mut state = [PollFd::new(&self.listener, PollFlags::IN)];
         poll(&mut state, Some(&Timespec::default())).ok()?;
         if !state[0].revents().contains(PollFlags::IN) {
@@ -41,33 +85,70 @@ impl CallWatch {
             (libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut notice) == 0)
                 .then_some(notice)
         }?;
-        let call = notice.data.nr.into();
-        let is_allowed = match (call, notice.data.args) {
-            (libc::SYS_prlimit64, [_, _, 0, ..]) => true,
-            (libc::SYS_prlimit64, [id, ..]) | (libc::SYS_ptrace, [_, id, ..]) => {
-                is_own(id as ProcessId)
-            }
-            _ => false,
-        };
-        let response = libc::seccomp_notif_resp {
+        if !std::mem::replace(&mut self.has_answered, true) {
+            // SAFETY: the call takes no pointer. A refusal only costs speed.
+            unsafe { libc::ioctl(listener, SET_FLAGS as _, SYNC_WAKE_UP) };
+        }
+        Some(Call {
+            listener: Arc::clone(&self.listener),
             id: notice.id,
+            thread: notice.pid.cast_signed(),
+            number: notice.data.nr.into(),
+            arguments: notice.data.args,
+        })
+    }
+}
+
+impl Call {
+    /// Tells whether the caller still waits, so that what was read under its id was its own.
+    pub fn is_waiting(&self) -> bool {
+        let (listener, request) = (
+            self.listener.as_raw_fd(),
+            libc::SECCOMP_IOCTL_NOTIF_ID_VALID,
+        );
+        // SAFETY: the kernel reads the id.
+        unsafe { libc::ioctl(listener, request, &raw const self.id) == 0 }
+    }
+
+    /// Counts the command's calls that we have taken up and not answered.
+    pub fn unanswered(&self) -> usize {
+        Arc::strong_count(&self.listener) - 1
+    }
+
+    /// Fills `buffer` from the caller's memory.
+    pub fn read(&self, address: u64, buffer: &mut [u8]) -> Option<()> {
+        let (ours, theirs) = (buffer.as_mut_ptr().cast(), address as *mut libc::c_void);
+        let iov_len = buffer.len();
+        let [ours, theirs] = [ours, theirs].map(|iov_base| libc::iovec { iov_base, iov_len });
+        // SAFETY: the kernel writes only into the buffer, and checks the caller's address itself.
+        let read = unsafe { libc::process_vm_readv(self.thread, &ours, 1, &theirs, 1, 0) };
+        (usize::try_from(read) == Ok(iov_len)).then_some(())
+    }
+
+    /// Leaves the call to the kernel, and so to Landlock.
+    pub fn go_on(self) {
+        self.respond(0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32);
+    }
+
+    pub fn end_with(self, result: Result<(), Errno>) {
+        self.respond(result.err().map_or(0, |error| -error.raw_os_error()), 0);
+    }
+
+    fn refuse(self) -> &'static str {
+        self.respond(-libc::EPERM, 0);
+        call_name(self.number)
+    }
+
+    fn respond(&self, error: i32, flags: u32) {
+        let response = libc::seccomp_notif_resp {
+            id: self.id,
             val: 0,
-            error: if is_allowed { 0 } else { -libc::EPERM },
-            flags: if is_allowed {
-                libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32
-            } else {
-                0
-            },
+            error,
+            flags,
         };
+        let (listener, request) = (self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND);
         // SAFETY: the kernel reads exactly that structure. It fails if the caller has died.
-        unsafe {
-            libc::ioctl(
-                listener,
-                libc::SECCOMP_IOCTL_NOTIF_SEND,
-                &raw const response,
-            )
-        };
-        (!is_allowed).then(|| call_name(call))
+        unsafe { libc::ioctl(listener, request, &raw const response) };
     }
 }
 

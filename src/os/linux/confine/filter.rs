@@ -1,4 +1,5 @@
-//! The seccomp filter. Rare calls go to the supervisor, which refuses and records them.
+//! The seccomp filter. Rare calls go to the supervisor, which refuses and records them. So do
+//! the calls that it may have to make on the job's behalf.
 
 use std::os::fd::RawFd;
 
@@ -83,7 +84,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(blocks_network: bool, has_landlock: bool) -> Self {
+    pub fn new(blocks_network: bool, has_landlock: bool, has_neighbours: bool) -> Self {
         let refused = fails_with(libc::EPERM);
         let notified = libc::SECCOMP_RET_USER_NOTIF;
         // Landlock itself keeps a tracer to its own job.
@@ -93,8 +94,8 @@ impl Filter {
             refused
         };
         Self {
-            reporting: program(notified, notified, blocks_network),
-            silent: program(refused, silent_attach, blocks_network),
+            reporting: program(notified, notified, blocks_network, has_neighbours),
+            silent: program(refused, silent_attach, blocks_network, false),
         }
     }
 
@@ -117,14 +118,17 @@ impl Filter {
                 )
             })
         };
-        match reports.then(|| load(&self.reporting, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)) {
+        // Without the second flag, a signal could restart a call that the supervisor has made.
+        let listening =
+            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        match reports.then(|| load(&self.reporting, listening)) {
             Some(Ok(listener)) => Ok(Some(listener as RawFd)),
             _ => load(&self.silent, 0).map(|_| None),
         }
     }
 }
 
-fn program(rare: u32, attach: u32, blocks_network: bool) -> Vec<sock_filter> {
+fn program(rare: u32, attach: u32, blocks_network: bool, has_neighbours: bool) -> Vec<sock_filter> {
     let (allowed, absent) = (libc::SECCOMP_RET_ALLOW, fails_with(libc::ENOSYS));
     let mut program = vec![
         load(ARCH),
@@ -144,6 +148,18 @@ fn program(rare: u32, attach: u32, blocks_network: bool) -> Vec<sock_filter> {
             .chain([OPEN_TREE_ATTR as u32]),
         rare,
     ));
+    if has_neighbours {
+        // Runtimes signal their own threads all the time, with calls that are not among these.
+        let calls = [
+            libc::SYS_kill,
+            libc::SYS_pidfd_send_signal,
+            libc::SYS_connect,
+        ];
+        program.extend(any_of(
+            calls.map(|it| it as u32),
+            libc::SECCOMP_RET_USER_NOTIF,
+        ));
+    }
 
     let mut by_argument =
         |call: c_long, argument: u32, values: &[u32], action: u32, otherwise: u32| {

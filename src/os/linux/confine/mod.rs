@@ -9,6 +9,7 @@ mod landlock;
 mod loopback;
 mod mounts;
 mod namespaces;
+mod neighbours;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ use filter::Filter;
 use loopback::SharedLoopback;
 pub use namespaces::has_namespaces;
 use namespaces::{Namespaces, SetupError};
+pub use neighbours::Neighbours;
 
 use super::standby::Standby;
 use crate::os::{Access, Confinement, FileStamp, Network, Snapshot, Support};
@@ -168,6 +170,9 @@ impl Confiner {
             ));
         }
         let blocks_network = confinement.network != Network::On && namespaces.is_none();
+        let has_neighbours = support.scopes_signals
+            && confinement.roll.is_some()
+            && confinement.only_readable.is_none();
         let kept = if rustix::process::geteuid().is_root() {
             ROOT_KEEPS & thread::capabilities(None)?.permitted
         } else {
@@ -182,7 +187,7 @@ impl Confiner {
             ruleset,
             filter: support
                 .filters_calls
-                .then(|| Filter::new(blocks_network, support.confines_files)),
+                .then(|| Filter::new(blocks_network, support.confines_files, has_neighbours)),
             capabilities: CapabilitySets {
                 effective: kept,
                 permitted: kept,
