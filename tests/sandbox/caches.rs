@@ -117,7 +117,7 @@ fn a_grant_opens_the_users_own_directory(machine: &Machine) {
     for (granted, file) in [("old/", "old/f"), ("new/", "new/f"), ("", "f")] {
         machine
             .scratch
-            .write("act.sh", &format!(": >~/.cache/{file}"));
+            .write("act.sh", format!(": >~/.cache/{file}"));
         let grant = format!("write:{}/{granted}", machine.beside("home/.cache"));
         let call = serde_json::json!({"command": "sh act.sh", "grant": [grant]});
         let refused = client.cmd(call.clone());
