@@ -181,6 +181,7 @@ WORKFLOWS = [
             "git merge fix",
         ],
         setup="git worktree add -q ../fix",
+        quick=True,
     ),
     Workflow(
         "git-submodule-add",
@@ -263,5 +264,6 @@ WORKFLOWS = [
         ["echo two >> README && git commit -am two", "git push origin main"],
         setup=ORIGIN,
         needs_approval=True,
+        quick=True,
     ),
 ]

@@ -121,5 +121,6 @@ WORKFLOWS = [
         ],
         needs="python3 curl",
         varying=["app.pid"],
+        quick=True,
     ),
 ]
