@@ -26,7 +26,7 @@ pub use row::{
     Writes,
 };
 pub use subcommands::{subcommand_positions, subcommand_readings};
-pub use user_caches::{LINKED_CACHES, SHARED_CACHES};
+pub use user_caches::{LINKED_CACHES, shared_caches};
 
 pub fn programs() -> impl Iterator<Item = &'static Program> {
     programs::TABLES.iter().copied().flatten()

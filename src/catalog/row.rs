@@ -343,6 +343,8 @@ pub struct Footprint {
     pub caches: Names,
     /// Jobs may write these too, but the program does without them, so they are never created.
     pub optional_caches: Names,
+    /// Jobs share these entries of the user's cache directory, if the user has them.
+    pub shared_caches: Names,
     /// The program locks these files, in a directory that is not writable.
     pub locks: Names,
     /// These places decide which code the program runs, so they stay read-only.
@@ -362,6 +364,7 @@ impl Footprint {
     pub const NONE: Self = Self {
         caches: &[],
         optional_caches: &[],
+        shared_caches: &[],
         locks: &[],
         settings: &[],
         secret_files: &[],

@@ -8,18 +8,24 @@ use super::Names;
 /// These tools make hard links from their caches into a project.
 pub const LINKED_CACHES: Names = &["uv", "rattler", "pdm", "deno", ".bun"];
 
+pub fn shared_caches() -> impl Iterator<Item = &'static str> {
+    let of_rows = super::programs().flat_map(|tool| tool.footprint.shared_caches);
+    of_rows.chain(WITHOUT_ROW).copied()
+}
+
+/// These belong to tools of which nothing else is known.
 #[rustfmt::skip]
-pub const SHARED_CACHES: Names = &[
+const WITHOUT_ROW: Names = &[
     // Python
-    "pip", "pip-tools", "pipx", "pipenv", "pypoetry", "hatch", "virtualenv", "pre-commit", "prek",
-    "black", "pylint", "matplotlib", "conda", "mamba", "torch", "whisper", "huggingface/hub",
+    "pip-tools", "virtualenv", "prek",
+    "black", "pylint", "matplotlib", "torch", "whisper", "huggingface/hub",
     "huggingface/xet", "huggingface/datasets", "huggingface/assets", "huggingface/modules",
     // JavaScript
-    "pnpm", "yarn", "node", "node-gyp", "typescript", "prisma", "ms-playwright", "ms-playwright-go",
+    "node", "node-gyp", "typescript", "prisma", "ms-playwright", "ms-playwright-go",
     "puppeteer", "Cypress", "selenium", "electron", "electron-builder", "mongodb-binaries",
     // Compiled languages
-    "go-build", "golangci-lint", "staticcheck", "ccache", "sccache", "zig", "bazel", "bazelisk",
-    "vcpkg", "cabal", "dune", "nim", "crystal", "shards", "org.swift.swiftpm", ".wasm-pack",
+    "golangci-lint", "staticcheck",
+    "vcpkg", "dune", "nim", "crystal", "shards", "org.swift.swiftpm", ".wasm-pack",
     // Others
-    "coursier", "composer", "gem", "rebar3", "mix", "luarocks", "R", "helm",
+    "rebar3", "mix", "luarocks", "R", "helm",
 ];

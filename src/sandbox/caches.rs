@@ -20,7 +20,7 @@ use super::listing::Listing;
 use super::prepare::PlaceShape;
 use super::trail::Trail;
 use super::{Layout, Surroundings, tables};
-use crate::catalog::{self, LINKED_CACHES, SHARED_CACHES};
+use crate::catalog::{self, LINKED_CACHES};
 use crate::os::{self, Access, Cover};
 
 pub const VARIABLE: &str = "XDG_CACHE_HOME";
@@ -44,7 +44,7 @@ impl OwnCache {
         let wanted = self.shared.iter().filter_map(|it| it.iter().next());
         let wanted: BTreeSet<OsString> = wanted.map(OsString::from).collect();
         for name in present.difference(&wanted) {
-            let parts = SHARED_CACHES.iter().map(Path::new);
+            let parts = catalog::shared_caches().map(|it| -> &Path { it.as_ref() });
             let mut links = (parts.filter(|it| it.starts_with(name))).chain([Path::new(name)]);
             if links.any(|it| self.path.join(it).read_link().ok() == Some(self.replaces.join(it))) {
                 let _ = fs::remove_dir_all(self.path.join(name));
@@ -192,7 +192,7 @@ impl Layout {
         for directory in self.user_caches.clone() {
             self.sources.note(&directory);
             let present = names_in(&directory);
-            for name in SHARED_CACHES.iter().chain(LINKED_CACHES) {
+            for name in catalog::shared_caches().chain(LINKED_CACHES.iter().copied()) {
                 if present.contains(OsStr::new(name.split('/').next().unwrap_or(name))) {
                     let trail = Trail::from(&directory, name);
                     let missing = (!trail.real.exists()).then_some(PlaceShape::Directory);

@@ -25,12 +25,7 @@ pub fn with_state() -> Scratch {
     let recorded_key = workspace_key(&Path::new(RECORDED_HOME).join("project"));
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis();
     install(&scratch, "state", |name| {
-        let name = match name.rsplit_once('.') {
-            Some((start, _)) if name.starts_with("approvals") => {
-                format!("{start}.{}", now + DAY_MS)
-            }
-            _ => name.replace(&recorded_key, &workspace_key(&scratch.workspace())),
-        };
+        let name = unexpired(name).replace(&recorded_key, &workspace_key(&scratch.workspace()));
         scratch.state_dir().join(name)
     });
     edit(&task_file(&scratch), TASK_CREATED_MS, &now.to_string());
@@ -42,10 +37,18 @@ pub fn with_second_state() -> Scratch {
     let scratch = Scratch::new();
     let recorded_key = workspace_key(&Path::new(RECORDED_HOME).join("project"));
     install(&scratch, "../v2/state", |name| {
-        let name = name.replace(&recorded_key, &workspace_key(&scratch.workspace()));
+        let name = unexpired(name).replace(&recorded_key, &workspace_key(&scratch.workspace()));
         scratch.state_dir().join(name)
     });
     scratch
+}
+
+fn unexpired(name: &str) -> String {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis();
+    match name.rsplit_once('.') {
+        Some((start, _)) if name.starts_with("approvals") => format!("{start}.{}", now + DAY_MS),
+        _ => name.to_owned(),
+    }
 }
 
 pub fn with_config() -> Scratch {

@@ -68,6 +68,12 @@ def record_history(fixture: Path) -> None:
     shutil.copytree(STATE / "history", fixture / "state/history", ignore=unwanted)
 
 
+def record_held_changes() -> None:
+    script = "git init -q; git config core.pager less; echo {} >.mcp.json"
+    (PROJECT / "set-up").write_text(script)
+    run("-c", "bash set-up")
+
+
 def record_jobs() -> None:
     run("-c", "echo plain; exit 3")
     steps = [{"id": "first", "run": "echo one"}, {"id": "second", "run": "echo two; exit 4"}]
@@ -118,6 +124,7 @@ def record(binary: Path, fixture: Path) -> None:
     (CONFIG / "policies/default").write_text("ask printf **\n")
     (CONFIG / "config.toml").write_text('[shell]\ndefault_action = "allow"\n')
     record_history(fixture)
+    record_held_changes()
     record_jobs()
     record_approvals()
     (CONFIG / "config.toml").write_text("[jobs]\nwait_seconds = 1\n")

@@ -164,3 +164,12 @@ fn history_brings_back_what_a_job_deleted() {
     let target = fs::read_link(scratch.path("link")).unwrap();
     assert_eq!(target.to_str(), Some("data/notes"));
 }
+
+#[test]
+fn a_held_change_is_applied() {
+    let scratch = with_second_state();
+    scratch.write(".git/config", "");
+    run(&scratch, &["approve", "ask_d4c95467"]).exits(0);
+    assert_eq!(scratch.read(".mcp.json"), "{}\n");
+    assert_eq!(scratch.read(".git/config"), "[core]\n\tpager = \"less\"\n");
+}

@@ -20,6 +20,7 @@ pub const ROWS: &[Program] = &[
             variables: &["GOROOT", "GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB",
                 "GOFLAGS", "GOOS", "GOARCH", "GOTOOLCHAIN", "GOENV", "GOWORK", "GO111MODULE"],
             variable_prefixes: &["CGO_"],
+            shared_caches: &["go-build"],
             ..Footprint::NONE
         },
         ..PLAIN

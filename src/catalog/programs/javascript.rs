@@ -88,6 +88,7 @@ pub const ROWS: &[Program] = &[
             places: &[("PNPM_HOME", Some(PNPM_HOME)), ("NPM_CONFIG_STORE_DIR", None),
                 ("PNPM_CONFIG_STORE_DIR", None)],
             variable_prefixes: &["PNPM_"],
+            shared_caches: &["pnpm"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -121,6 +122,7 @@ pub const ROWS: &[Program] = &[
             settings: &["~/.yarnrc", "~/.yarnrc.yml", "~/.yarn/bin"],
             places: &[("YARN_CACHE_FOLDER", None), ("YARN_GLOBAL_FOLDER", Some("~/.yarn/berry"))],
             variable_prefixes: &["YARN_"],
+            shared_caches: &["yarn"],
             ..Footprint::NONE
         },
         ..PLAIN

@@ -78,6 +78,7 @@ pub const ROWS: &[Program] = &[
             secret_files: &["~/.ivy2/.credentials"],
             places: &[("COURSIER_CACHE", None)],
             variable_prefixes: &["SBT_", "COURSIER_"],
+            shared_caches: &["coursier"],
             ..Footprint::NONE
         },
         ..PLAIN

@@ -45,6 +45,7 @@ pub const ROWS: &[Program] = &[
             secret_files: &["~/.gem/credentials"],
             places: &[("GEM_SPEC_CACHE", None)],
             variable_prefixes: &["GEM_"],
+            shared_caches: &["gem"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -83,6 +84,7 @@ pub const ROWS: &[Program] = &[
             optional_caches: &["~/.composer/cache"],
             places: &[("COMPOSER_CACHE_DIR", None)],
             variable_prefixes: &["COMPOSER_"],
+            shared_caches: &["composer"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -142,6 +144,7 @@ pub const ROWS: &[Program] = &[
             optional_caches: &["~/.cabal/packages", "~/.cabal/store", "~/.cabal/logs"],
             places: &[("CABAL_DIR", None)],
             variable_prefixes: &["CABAL_", "GHCUP_"],
+            shared_caches: &["cabal"],
             ..Footprint::NONE
         },
         ..PLAIN

@@ -50,6 +50,7 @@ pub const ROWS: &[Program] = &[
             optional_caches: &["~/.ccache"],
             places: &[("CCACHE_DIR", None), ("CCACHE_TEMPDIR", None)],
             variable_prefixes: &["CCACHE_"],
+            shared_caches: &["ccache"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -102,6 +103,7 @@ pub const ROWS: &[Program] = &[
             caches: &["$ZIG_GLOBAL_CACHE_DIR"],
             places: &[("ZIG_GLOBAL_CACHE_DIR", None)],
             variable_prefixes: &["ZIG_"],
+            shared_caches: &["zig"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -113,6 +115,7 @@ pub const ROWS: &[Program] = &[
             places: &[("BAZELISK_HOME", None)],
             variables: &["USE_BAZEL_VERSION"],
             variable_prefixes: &["BAZEL"],
+            shared_caches: &["bazel", "bazelisk"],
             ..Footprint::NONE
         },
         ..PLAIN

@@ -31,6 +31,7 @@ pub const ROWS: &[Program] = &[
                 macos: "~/Library/Application Support/pip"],
             places: &[("PIP_CACHE_DIR", Some("$XDG_CACHE_HOME/pip"))],
             variable_prefixes: &["PIP_"],
+            shared_caches: &["pip"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -48,6 +49,7 @@ pub const ROWS: &[Program] = &[
             optional_caches: &["$PIPX_HOME/.cache", "$PIPX_HOME/logs"],
             places: &[("PIPX_HOME", Some("~/.local/pipx"))],
             variable_prefixes: &["PIPX_"],
+            shared_caches: &["pipx"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -99,6 +101,7 @@ pub const ROWS: &[Program] = &[
             places: &[("POETRY_CACHE_DIR", Some("$XDG_CACHE_HOME/pypoetry")),
                 ("POETRY_VIRTUALENVS_PATH", None)],
             variable_prefixes: &["POETRY_"],
+            shared_caches: &["pypoetry"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -120,6 +123,7 @@ pub const ROWS: &[Program] = &[
             places: &[("PDM_CACHE_DIR", None), ("HATCH_CACHE_DIR", None), ("PIXI_CACHE_DIR", None),
                 ("RATTLER_CACHE_DIR", None)],
             variable_prefixes: &["PDM_", "HATCH_", "PIXI_"],
+            shared_caches: &["hatch"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -149,6 +153,7 @@ pub const ROWS: &[Program] = &[
             places: &[("WORKON_HOME", Some("$XDG_DATA_HOME/virtualenvs")),
                 ("PIPENV_CACHE_DIR", None)],
             variable_prefixes: &["PIPENV_"],
+            shared_caches: &["pipenv"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -170,6 +175,7 @@ pub const ROWS: &[Program] = &[
             settings: &["~/.condarc"],
             places: &[("CONDA_PKGS_DIRS", None)],
             variable_prefixes: &["CONDA_", "MAMBA_"],
+            shared_caches: &["conda"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -189,6 +195,7 @@ pub const ROWS: &[Program] = &[
             locks: &["~/.conda/environments.txt"],
             places: &[("MAMBA_ROOT_PREFIX", Some("$XDG_DATA_HOME/mamba"))],
             variable_prefixes: &["CONDA_", "MAMBA_"],
+            shared_caches: &["mamba"],
             ..Footprint::NONE
         },
         ..PLAIN
@@ -219,6 +226,7 @@ pub const ROWS: &[Program] = &[
             caches: &["$PRE_COMMIT_HOME"],
             places: &[("PRE_COMMIT_HOME", None)],
             variable_prefixes: &["PRE_COMMIT_"],
+            shared_caches: &["pre-commit"],
             ..Footprint::NONE
         },
         ..PLAIN

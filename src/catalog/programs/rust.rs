@@ -49,6 +49,7 @@ pub const ROWS: &[Program] = &[
             caches: &["$SCCACHE_DIR"],
             places: &[("SCCACHE_DIR", None)],
             variable_prefixes: &["SCCACHE_"],
+            shared_caches: &["sccache"],
             ..Footprint::NONE
         },
         ..PLAIN
