@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::data;
 use crate::mixing::tool_names;
-use crate::support::{Client, Era, Kernel, Reply, Scratch};
+use crate::support::{Client, Era, Reply, Scratch};
 
 const MEGABYTE: usize = 1 << 20;
 const PAGES_CONFIGURATION: &str = r#"
@@ -192,7 +192,7 @@ fn a_call_cannot_approve_itself_or_turn_the_shell_on() {
 #[test]
 fn an_anomaly_is_in_the_data_and_the_log() {
     let scratch = Scratch::new();
-    if !Kernel::Sandbox.or_skips() {
+    if !crate::support::Kernel::Sandbox.or_skips() {
         return;
     }
     let command = format!("'{}' doctor --probe call", Scratch::BINARY);

@@ -81,20 +81,17 @@ impl Observer for Holder {
                 step,
                 watch,
                 has_mounts,
-            } => {
-                if !self
-                    .steps
-                    .iter()
-                    .any(|it| Rc::ptr_eq(&it.watch.seen, &watch.seen))
-                {
-                    let (watch, started) = (watch.clone(), SystemTime::now());
-                    self.steps.push(Watched {
-                        step,
-                        watch,
-                        has_mounts,
-                        started,
-                    });
-                }
+            } if !self
+                .steps
+                .iter()
+                .any(|it| Rc::ptr_eq(&it.watch.seen, &watch.seen)) =>
+            {
+                self.steps.push(Watched {
+                    step,
+                    watch: watch.clone(),
+                    has_mounts,
+                    started: SystemTime::now(),
+                });
             }
             JobEvent::Backgrounded => self.was_in_background = true,
             JobEvent::LeftRunning => {

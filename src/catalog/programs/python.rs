@@ -97,7 +97,8 @@ pub const ROWS: &[Program] = &[
         publishes: &["publish"],
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
         footprint: &Footprint {
-            caches: &["$POETRY_CACHE_DIR", "$POETRY_VIRTUALENVS_PATH", "$XDG_DATA_HOME/virtualenv"],
+            caches: &["$POETRY_CACHE_DIR", "$POETRY_VIRTUALENVS_PATH"],
+            optional_caches: &["$XDG_DATA_HOME/virtualenv"],
             places: &[("POETRY_CACHE_DIR", Some("$XDG_CACHE_HOME/pypoetry")),
                 ("POETRY_VIRTUALENVS_PATH", None)],
             variable_prefixes: &["POETRY_"],
@@ -190,10 +191,12 @@ pub const ROWS: &[Program] = &[
         ],
         set_up: &["shell.bash", "shell.zsh", "shell", "hook", "-s", "--shell", "bash", "zsh"],
         footprint: &Footprint {
-            caches: &["$MAMBA_ROOT_PREFIX/pkgs"],
-            optional_caches: &["~/micromamba/pkgs", "~/.mamba/pkgs"],
+            caches: &["$MAMBA_ROOT_PREFIX/pkgs", "$MAMBA_ROOT_PREFIX/envs", "~/.mamba/pkgs"],
+            optional_caches: &["~/micromamba/pkgs"],
+            // A shell may activate this environment at its start, which runs scripts in it.
+            settings: &["$CONDA_PREFIX/etc"],
             locks: &["~/.conda/environments.txt"],
-            places: &[("MAMBA_ROOT_PREFIX", Some("$XDG_DATA_HOME/mamba"))],
+            places: &[("MAMBA_ROOT_PREFIX", Some("$XDG_DATA_HOME/mamba")), ("CONDA_PREFIX", None)],
             variable_prefixes: &["CONDA_", "MAMBA_"],
             shared_caches: &["mamba"],
             ..Footprint::NONE
