@@ -107,6 +107,10 @@ fn ssh_gpg_and_sockets_are_told_their_grants() {
         "Cannot connect to the Docker daemon at unix://{socket}. Is it running?"
     ))
     .has_status(&grant);
+    let complaint =
+        format!("echo Could not connect to Redis at {socket}: Permission denied; exit 1");
+    scratch.stand_in("redis-cli", &complaint);
+    client.run("redis-cli ping").has_status(&grant);
 }
 
 #[test]

@@ -98,7 +98,9 @@ impl<'a> Transcript<'a> {
     pub fn only_shows(&self) -> bool {
         let rows = || self.command.programs.iter().map(|it| catalog::find(it));
         let passes_on = |role| matches!(role, Role::Git | Role::Launcher(_) | Role::Xargs);
-        let shows = rows().any(|it| it.output == Output::Data || it.role == Role::Git);
+        // A server's client prints data too, but one that fails prints why.
+        let mut readers = rows().filter(|it| it.output == Output::Data && it.destroys.is_empty());
+        let shows = readers.next().is_some() || rows().any(|it| it.role == Role::Git);
         self.step.kind == OutputKind::Data
             && rows().all(|it| it.output != Output::Log || passes_on(it.role))
             && (shows || !self.has_failed)
