@@ -11,7 +11,8 @@ use super::round::Round;
 use crate::installation::{names_in, said};
 use crate::support::{Client, Reply};
 
-const STATE_FILES: &str = r"^(history|jobs|live|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
+const STATE_FILES: &str =
+    r"^(history|jobs|live|neighbours|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
 const JOB_FILES: &str = r"^((record|views)\.jsonl|(output|step\d)\.(log|index))$";
 
 impl Round<'_> {
