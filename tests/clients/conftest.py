@@ -26,6 +26,9 @@ def offline(oarlock: Path) -> None:
 def scratch(oarlock: Path) -> Iterator[Scratch]:
     # Codex treats a home under the system's temporary directory differently from a real one.
     parent = REPOSITORY / "target" / "tmp"
+    # Sandboxes leave these writable, so a checkout in one cannot hold the home.
+    if parent.is_relative_to("/tmp") or parent.is_relative_to("/var/tmp"):
+        parent = Path.home() / ".cache" / "oarlock-tests"
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as root:
         scratch = Scratch(Path(root), oarlock)

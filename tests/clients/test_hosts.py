@@ -164,8 +164,6 @@ def test_one_allow_rule_in_claude_code_leaves_the_judging_to_oarlock(start, scra
 
 
 def test_the_allow_that_codex_needs_lifts_neither_its_sandbox_nor_its_prompt(start, scratch):
-    if scratch.workspace.is_relative_to("/tmp"):
-        pytest.skip("Codex's sandbox can write all of /tmp, and so this checkout's state directory")
     with start("codex", "--hook", "--rewrite", flags=CODEX_SANDBOX_WITH_NETWORK) as host:
         assert "[exit 3" in host.shell("touch allowed; exit 3")
         # oarlock's sandbox would allow this.
