@@ -32,6 +32,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     #[arg(conflicts_with_all = ["head", "tail", "json_path"])]
     start_line: Option<u64>,
+    /// The byte of the first line to start at, counted from 1
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(conflicts_with_all = ["search", "head", "tail", "json_path"])]
+    start_byte: Option<u64>,
     /// The last line to print
     #[arg(long, value_name = "N", group = "part", value_parser = value_parser!(u64).range(1..))]
     end_line: Option<u64>,
@@ -70,9 +74,6 @@ impl Args {
             .or(self.json_path.clone().map(Selector::JsonPath))
             .or(self.head.map(Selector::Head))
             .or(self.tail.map(Selector::Tail))
-            .unwrap_or(Selector::Lines {
-                start,
-                end: self.end_line,
-            })
+            .unwrap_or(Selector::lines(start, self.start_byte, self.end_line))
     }
 }

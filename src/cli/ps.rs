@@ -17,11 +17,19 @@ pub(super) struct Args {
     /// A job's id
     #[arg(value_parser = super::job_id::parser())]
     id: Option<String>,
+    /// Print the job's screen, as a terminal would show it
+    #[arg(long, requires = "id")]
+    screen: bool,
 }
 
 pub(super) fn run(engine: &Engine, args: &Args, door: &FrontDoor) -> Result<ExitCode, Failure> {
     if let Some(id) = &args.id {
-        print::lines(&engine.job(id)?.outcome(Show::Status, door)?.text())?;
+        let show = if args.screen {
+            Show::Screen
+        } else {
+            Show::Status
+        };
+        print::lines(&engine.job(id)?.outcome(show, door)?.text())?;
         return Ok(ExitCode::SUCCESS);
     }
     let jobs = reply::list(engine)?;

@@ -56,3 +56,7 @@ pub use unix::*;
 pub use windows::*;
 #[cfg(not(target_os = "linux"))]
 pub use {no_call_watch::*, no_fork::*, no_watcher::*};
+
+/// A job's terminal has this size.
+pub const TERMINAL_COLUMNS: std::num::NonZeroU16 = std::num::NonZeroU16::new(160).unwrap();
+pub const TERMINAL_ROWS: std::num::NonZeroU16 = std::num::NonZeroU16::new(40).unwrap();

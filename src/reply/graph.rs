@@ -93,6 +93,7 @@ impl Job<'_> {
             whole.total_lines += view.total_lines;
             whole.has_shortened_line |= view.has_shortened_line;
             whole.is_cut |= view.is_cut;
+            whole.encoding = whole.encoding.max(view.encoding);
         }
         if !folded.is_empty() {
             let steps = folded.iter().map(|section| &status.steps[section.index]);

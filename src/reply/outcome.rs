@@ -14,6 +14,8 @@ pub enum Show {
     /// This is what the client has not been shown before.
     Unseen,
     Tail(u64),
+    /// This is the screen as a person would see it.
+    Screen,
 }
 
 /// What became of a command.
@@ -93,6 +95,7 @@ impl Job<'_> {
         }
         let is_graph = !self.status().steps.is_empty();
         let view = match show {
+            Show::Screen => self.screen()?,
             Show::Tail(lines) => self.tail(lines, door)?,
             Show::Status | Show::Unseen if is_graph => {
                 self.graph_view(show == Show::Unseen, door)?

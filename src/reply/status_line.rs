@@ -47,6 +47,7 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
     if show == Show::Status && status.steps.is_empty() {
         parts.push(whole.command.clone());
     }
+    parts.extend(view.encoding.remark().map(String::from));
     parts.extend(view.is_cut.then(|| view.share()));
 
     let is_plain = parts.len() == 1 && is_first_reply && whole.state == State::Exited;

@@ -65,6 +65,9 @@ impl Job<'_> {
         if door.expand.is_none() {
             viewer.advise_nothing();
         }
+        if status.has_terminal {
+            viewer.on_terminal();
+        }
         let least = (ALWAYS_READ_BYTES / status.steps.len().max(1) as u64).max(STRIDE_BYTES as u64);
         let limit = TimeLimit {
             deadline: self.reply_by,
@@ -76,6 +79,12 @@ impl Job<'_> {
                 && limit.is_up()
         };
         let mut read = || {
+            if from.offset > 0 && from.offset < reader.end().offset {
+                if viewer.plays_moves() {
+                    super::screen::replay(reader, from, &mut |bytes| viewer.recall(bytes))?;
+                }
+                viewer.start_here();
+            }
             let stop = feed(&mut viewer, reader, from, &should_skip)?;
             if stop.offset < reader.end().offset {
                 let resume = reader.seek_back(least)?;

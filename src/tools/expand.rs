@@ -1,4 +1,4 @@
-//! `expand`: reads exact lines from a job's archive, so that nothing has to be run again.
+//! `expand`: reads lines from a job's archive, so that nothing has to be run again.
 
 use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::{Call, CallError, Description, JsonObject, Reply, Tool, own_cli};
@@ -35,6 +35,12 @@ pub(super) const START_LINE: Parameter = Parameter {
     help: "First line to show, from 1",
     guesses: &["start", "from", "from_line", "offset", "line"],
 };
+pub(super) const START_BYTE: Parameter = Parameter {
+    name: "start_byte",
+    kind: ValueType::Count,
+    help: "In start_line",
+    guesses: &["byte", "column", "start_char"],
+};
 pub(super) const END_LINE: Parameter = Parameter {
     name: "end_line",
     kind: ValueType::Count,
@@ -65,6 +71,7 @@ const PARAMETERS: &[&Parameter] = &[
     &SEARCH,
     &CONTEXT,
     &START_LINE,
+    &START_BYTE,
     &END_LINE,
     &HEAD,
     &TAIL,
@@ -136,6 +143,11 @@ pub(super) fn step(config: &Config, id: String, selector: Selector) -> Result<St
             words.push(format!("--start-line={start}"));
             words.extend(end.map(|end| format!("--end-line={end}")));
         }
+        Selector::FromByte { start, byte, end } => {
+            words.push(format!("--start-line={start}"));
+            words.push(format!("--start-byte={}", byte.max(1)));
+            words.extend(end.map(|end| format!("--end-line={end}")));
+        }
         Selector::Head(lines) => words.push(format!("--head={lines}")),
         Selector::Tail(lines) => words.push(format!("--tail={lines}")),
         Selector::JsonPath(path) => words.push(format!("--json-path={path}")),
@@ -154,10 +166,8 @@ pub(super) fn read_selection(arguments: JsonObject) -> Result<(String, Selector)
     let search = arguments.text(&SEARCH)?;
     let (start, end) = (arguments.count(&START_LINE)?, arguments.count(&END_LINE)?);
     let from_line = start.unwrap_or(1).max(1);
-    let lines = || Selector::Lines {
-        start: from_line,
-        end,
-    };
+    let byte = arguments.count(&START_BYTE)?;
+    let lines = || Selector::lines(from_line, byte, end);
     // `start_line` also says where a search begins, so it selects lines only when it stands alone.
     let start_alone = start.filter(|_| search.is_none() && end.is_none());
     let choices = [
@@ -171,6 +181,11 @@ pub(super) fn read_selection(arguments: JsonObject) -> Result<(String, Selector)
         ),
         (START_LINE.name, start_alone.map(|_| lines())),
         (END_LINE.name, end.map(|_| lines())),
+        (
+            START_BYTE.name,
+            byte.filter(|_| start_alone.or(end).is_none())
+                .map(|_| lines()),
+        ),
         (HEAD.name, arguments.count(&HEAD)?.map(Selector::Head)),
         (TAIL.name, arguments.count(&TAIL)?.map(Selector::Tail)),
         (

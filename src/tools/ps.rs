@@ -57,6 +57,12 @@ const INPUT: Parameter = Parameter {
     help: r"With id: text for a pty job, sent exactly, so end a line with \n. \u0003 is Ctrl-C",
     guesses: &["stdin", "chars", "text", "send", "keys"],
 };
+const SCREEN: Parameter = Parameter {
+    name: "screen",
+    kind: ValueType::Flag,
+    help: "With id: show its screen",
+    guesses: &["snapshot", "screenshot"],
+};
 const LOGS: Parameter = Parameter {
     name: "logs",
     kind: ValueType::Text,
@@ -82,7 +88,9 @@ const SIG: Parameter = Parameter {
     guesses: &["signal"],
 };
 
-const PARAMETERS: &[&Parameter] = &[&ID, &WAIT, &WAIT_FOR, &INPUT, &LOGS, &N, &KILL, &SIG];
+const PARAMETERS: &[&Parameter] = &[
+    &ID, &WAIT, &WAIT_FOR, &INPUT, &SCREEN, &LOGS, &N, &KILL, &SIG,
+];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Query {
@@ -104,6 +112,8 @@ pub(super) struct Attend {
     pub input: Option<String>,
     pub wait: Option<Duration>,
     pub wait_for: Option<String>,
+    /// The look is at the job's screen.
+    pub screen: bool,
 }
 
 impl Attend {
@@ -196,6 +206,7 @@ impl Tool for Ps {
                 } else {
                     Show::Status
                 };
+                let show = if attend.screen { Show::Screen } else { show };
                 job.outcome(last_lines.map_or(show, Show::Tail), &call.door)?
             }
         };
@@ -218,6 +229,7 @@ impl Tool for Ps {
                 }
                 let words = match last_lines {
                     Some(lines) => vec!["logs".into(), "-n".into(), lines.to_string()],
+                    None if attend.screen => vec!["ps".into(), "--screen".into()],
                     None => vec!["ps".into()],
                 };
                 (words, Some(id))
@@ -239,6 +251,7 @@ pub(super) fn read_query(arguments: JsonObject) -> Result<Query, ArgumentError> 
         input: arguments.text(&INPUT)?,
         wait: arguments.seconds(&WAIT)?,
         wait_for: arguments.text(&WAIT_FOR)?,
+        screen: arguments.flag(&SCREEN)?,
     };
     // The wait would find this out only after the input was typed.
     if let (Some(_), Some(pattern)) = (&attend.input, &attend.wait_for) {
@@ -260,7 +273,7 @@ pub(super) fn read_query(arguments: JsonObject) -> Result<Query, ArgumentError> 
             last_lines: None,
             attend,
         }),
-        (None, None, None) => match attend.first_given() {
+        (None, None, None) => match attend.first_given().or(attend.screen.then_some(&SCREEN)) {
             Some(parameter) => Err(ArgumentError::Needs(parameter.name, ID.name)),
             None => Ok(Query::List),
         },

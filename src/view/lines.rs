@@ -1,5 +1,7 @@
 //! Cuts bytes into numbered lines of bounded length, the same however they were chunked.
 
+use super::terminal::Terminal;
+
 /// Of a longer line, the first and last `KEPT_BYTES` are kept.
 const LONGEST_LINE: usize = 128 * 1024;
 pub const KEPT_BYTES: usize = 32 * 1024;
@@ -29,7 +31,7 @@ pub struct Splitter {
     extent: Extent,
     unfinished: Vec<u8>,
     omitted: u64,
-    /// A carriage return makes what precedes it in a long line unneeded.
+    /// A long line may be mostly progress, which playing it removes.
     is_terminal: bool,
 }
 
@@ -107,17 +109,24 @@ impl Splitter {
             if self.unfinished.len() < LONGEST_LINE {
                 break;
             }
-            let middle_end = LONGEST_LINE - KEPT_BYTES;
-            match memchr::memrchr(b'\r', &self.unfinished[KEPT_BYTES..middle_end])
-                .filter(|_| self.is_terminal)
-            {
-                Some(at) => {
-                    self.unfinished.drain(..KEPT_BYTES + at);
-                    self.omitted = 0;
-                }
-                None => self.omitted += self.unfinished.drain(KEPT_BYTES..middle_end).len() as u64,
+            if !(self.is_terminal && self.omitted == 0 && self.drop_progress()) {
+                let middle = KEPT_BYTES..LONGEST_LINE - KEPT_BYTES;
+                self.omitted += self.unfinished.drain(middle).len() as u64;
             }
         }
+    }
+
+    /// Plays the finished drawings of the held line, if that frees half of its room.
+    fn drop_progress(&mut self) -> bool {
+        let Some(end) = memchr::memrchr(b'\r', &self.unfinished) else {
+            return false;
+        };
+        let played = Terminal::default().play(&self.unfinished[..end]).to_vec();
+        let is_enough = played.len() + LONGEST_LINE / 2 <= end;
+        if is_enough {
+            self.unfinished.splice(..end, played);
+        }
+        is_enough
     }
 
     fn end_line(&mut self, each: &mut impl FnMut(RawLine<'_>)) {

@@ -2,19 +2,25 @@
 //!
 //! Bytes become lines (`lines`, `terminal`), a bounded set of them is kept (`pool`), each gets a
 //! score (`log`, `data`), and the best that fit are shown in order around markers (`render`).
+//! Output that moves the cursor between rows is shown as its screen instead (`drawing`, `screen`).
 
 #[cfg(any(test, fuzzing))]
 #[path = "tests/account.rs"]
 pub mod account;
 mod data;
+mod drawing;
+mod encoding;
 mod fold;
 mod json;
 mod kind;
 mod lines;
 mod log;
+mod plain;
 mod pool;
 mod programs;
+mod progress;
 mod render;
+mod screen;
 mod shape;
 mod signal;
 mod terminal;
@@ -22,12 +28,17 @@ mod terminal;
 mod tests;
 mod tools;
 
+use drawing::Drawing;
+pub use encoding::Encoding;
+use encoding::Survey;
 pub use json::MOST_SELECTABLE_BYTES;
 use json::Outline;
 pub use kind::OutputKind;
 use lines::Splitter;
+pub use plain::PlainText;
 use pool::Pool;
 pub use programs::programs_of;
+pub use screen::Screen;
 pub use tools::Knowledge;
 
 /// One character takes at most this many bytes in UTF-8.
@@ -97,6 +108,11 @@ pub struct View {
     pub has_shortened_line: bool,
     pub total_lines: u64,
     pub is_cut: bool,
+    /// It shows a screen, and so no line as it was printed.
+    pub is_screen: bool,
+    /// The newlines at these offsets part rows that one line drew.
+    pub row_ends: Vec<usize>,
+    pub encoding: Encoding,
 }
 
 pub struct Viewer<'a> {
@@ -107,6 +123,9 @@ pub struct Viewer<'a> {
     outline: Outline,
     has_skipped: bool,
     advises: bool,
+    survey: Survey,
+    drawing: Drawing,
+    is_on_terminal: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -118,10 +137,41 @@ impl<'a> Viewer<'a> {
             outline: Outline::default(),
             has_skipped: false,
             advises: true,
+            survey: Survey::default(),
+            drawing: Drawing::new(options.limits.log_bytes),
+            is_on_terminal: false,
         }
     }
 
-    pub fn feed(&mut self, mut bytes: &[u8]) {
+    /// Says that the output went to a terminal, where even data may be drawn, as by a pager.
+    pub fn on_terminal(&mut self) {
+        self.is_on_terminal = true;
+    }
+
+    pub fn plays_moves(&self) -> bool {
+        !self.options.raw && (self.is_on_terminal || self.options.kind == OutputKind::Log)
+    }
+
+    /// Takes output from before the part to be viewed, which may still be on the screen.
+    pub fn recall(&mut self, bytes: &[u8]) {
+        self.drawing.feed(bytes);
+    }
+
+    /// Says that what is fed from now on continues earlier output.
+    pub fn start_here(&mut self) {
+        self.survey.jump();
+        self.drawing.start_here();
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.survey.feed(bytes);
+        if self.plays_moves() {
+            self.drawing.feed(bytes);
+        }
+        self.feed_lines(bytes);
+    }
+
+    fn feed_lines(&mut self, mut bytes: &[u8]) {
         let limits = self.options.limits;
         let most = limits
             .data_chars
@@ -148,6 +198,8 @@ impl<'a> Viewer<'a> {
     /// Accounts for output that the archive no longer holds.
     pub fn gap(&mut self, lines: u64, bytes: u64) {
         if bytes > 0 {
+            self.survey.jump();
+            self.drawing.gap();
             let (splitter, pool) = self.stream();
             splitter.gap(lines, bytes, &mut |line| pool.push(line));
         }
@@ -165,6 +217,18 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn finish(mut self) -> View {
+        let encoding = self.survey.finish(self.options.exit_code.is_some());
+        let lines = self.finish_lines();
+        // Binary data has moves by chance.
+        let is_drawn = self.plays_moves() && (encoding != Encoding::Binary || self.is_on_terminal);
+        let screen = is_drawn.then(|| self.drawing.view(&lines, self.options, self.is_on_terminal));
+        View {
+            encoding,
+            ..screen.flatten().unwrap_or(lines)
+        }
+    }
+
+    fn finish_lines(&mut self) -> View {
         // JSON is data, whatever printed it.
         let json = self.outline.describe();
         if json.is_some() && self.stream.is_none() {
@@ -205,6 +269,7 @@ impl<'a> Viewer<'a> {
             None if options.is_log() && view.bytes.trim_ascii().is_empty() => {
                 render::all_cut(&extent)
             }
+            _ if options.is_log() => view.with_rows(),
             _ => view,
         }
     }
@@ -232,13 +297,32 @@ impl View {
         }
     }
 
-    /// Says how much is shown: `38 of 4,210 lines`, or `part of 1 line`.
+    pub fn of_screen(text: String) -> Self {
+        Self {
+            bytes: text.into_bytes(),
+            is_cut: true,
+            is_screen: true,
+            ..Self::default()
+        }
+    }
+
+    /// Puts each row that a played line drew on a line of its own.
+    fn with_rows(mut self) -> Self {
+        self.row_ends = memchr::memchr_iter(terminal::ROW_BREAK, &self.bytes).collect();
+        self.row_ends.iter().for_each(|&at| self.bytes[at] = b'\n');
+        self
+    }
+
+    /// Says how much is shown: `38 of 4,210 lines`, `part of 1 line`, or `the screen after 9 lines`.
     pub fn share(&self) -> String {
         let shown = match self.shown_lines {
             0 if self.has_shortened_line => "part".to_owned(),
             lines => count(lines),
         };
         let plural = if self.total_lines == 1 { "" } else { "s" };
+        if self.is_screen {
+            return format!("the screen after {} line{plural}", count(self.total_lines));
+        }
         format!("{shown} of {} line{plural}", count(self.total_lines))
     }
 }

@@ -65,6 +65,8 @@ pub struct Pool<'a> {
     start_left: usize,
     /// The pool has been pruned, so a plain line far from any failure would not last in it.
     is_crowded: bool,
+    /// The screen was first cleared in this line.
+    first_frame: Option<u64>,
 }
 
 impl<'a> Pool<'a> {
@@ -80,11 +82,15 @@ impl<'a> Pool<'a> {
             context_left: 0,
             start_left: options.budget(),
             is_crowded: false,
+            first_frame: None,
         }
     }
 
     pub fn push(&mut self, line: RawLine<'_>) {
         let is_log = self.ranker.is_some();
+        if is_log && super::drawing::clears_screen(line.text) {
+            self.drop_frame(line.number);
+        }
         let text = if is_log {
             self.terminal.play(line.text)
         } else {
@@ -165,6 +171,20 @@ impl<'a> Pool<'a> {
             .iter()
             .map(|line| line.text.len() + size_of::<Line>());
         lines.sum::<usize>() + self.recent.text.len() + size_of_val(&self.recent.ends[..])
+    }
+
+    /// Forgets what a watcher drew before it cleared the screen again, in line `number`.
+    fn drop_frame(&mut self, number: u64) {
+        let Some(first) = self.first_frame else {
+            self.recent.take(usize::MAX, true, &mut self.lines);
+            self.first_frame = Some(number);
+            return;
+        };
+        self.recent.take(0, true, &mut self.lines);
+        let kept = self.lines.partition_point(|line| line.number < first);
+        let dropped: usize = self.lines.drain(kept..).map(|line| line.text.len()).sum();
+        self.bytes = self.bytes.saturating_sub(dropped);
+        self.start_left = self.options.budget();
     }
 
     /// A view can hold as many lines as bytes, and the pool must hold several views.

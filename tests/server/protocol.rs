@@ -65,7 +65,7 @@ fn the_tool_list_is_small() {
         let listing = scratch.serve_in(era).request("tools/list", json!({}));
         assert_eq!(tool_names(&listing), ["cmd", "ps", "expand", "undo"]);
         let bytes = listing.to_string().len();
-        assert!(bytes < 4500, "the list takes {bytes} bytes");
+        assert!(bytes < 5000, "the list takes {bytes} bytes");
     }
 }
 

@@ -10,6 +10,7 @@ mod field_reports;
 mod jobs;
 mod own_tools;
 mod recovery;
+mod screens;
 mod stats;
 mod table;
 mod tools;

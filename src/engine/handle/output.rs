@@ -58,14 +58,17 @@ impl Job<'_> {
         }
     }
 
+    /// Gives the step that the job's name stands for, or else the whole job.
+    pub fn named_part(&self) -> &crate::store::StepStatus {
+        self.step
+            .map_or(&self.status.whole, |index| self.status.part(index))
+    }
+
     /// Counts output that was read again against what the views saved.
     pub fn note_expansion(&self, bytes: u64) {
-        let part = self
-            .step
-            .map_or(&self.status.whole, |index| self.status.part(index));
         self.engine
             .store
-            .note_expansion(&self.id, &part.command, bytes);
+            .note_expansion(&self.id, &self.named_part().command, bytes);
     }
 
     /// Counts what a view of the output between two positions saved.

@@ -10,8 +10,8 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, Winsize};
 
 const TERMINAL_SIZE: Winsize = Winsize {
-    ws_row: 40,
-    ws_col: 160,
+    ws_row: crate::os::TERMINAL_ROWS.get(),
+    ws_col: crate::os::TERMINAL_COLUMNS.get(),
     ws_xpixel: 0,
     ws_ypixel: 0,
 };

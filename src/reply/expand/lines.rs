@@ -3,11 +3,18 @@
 use std::io;
 use std::ops::ControlFlow;
 
+use super::text::Piece;
 use super::{Expansion, Lost, Source, first_chars};
-use crate::store::archive::Chunk;
+use crate::view::Encoding;
 
 /// Reads lines `start` to `end`, or the first of them that fit. The text never spans a gap.
-pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Result<Expansion> {
+/// It leaves out `skipped` bytes of the first line.
+pub(super) fn range(
+    source: Source<'_>,
+    start: u64,
+    skipped: u64,
+    end: Option<u64>,
+) -> io::Result<Expansion> {
     let Source {
         reader,
         limit_chars,
@@ -22,26 +29,35 @@ pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Res
     let mut kept = Vec::new();
     let mut remarks = Vec::new();
     let mut gap_after_text = None;
-    reader.scan(at, &mut |chunk| {
-        match chunk {
-            Chunk::Bytes(bytes) => {
+    let mut to_skip = usize::try_from(skipped).unwrap_or(usize::MAX);
+    source.scan(at, &mut |piece| {
+        match piece {
+            Piece::Text { bytes, .. } => {
                 let wanted = usize::try_from(last - at.line - 1).unwrap_or(usize::MAX);
                 let last_newline = memchr::memchr_iter(b'\n', bytes).nth(wanted);
                 let bytes = last_newline.map_or(bytes, |newline| &bytes[..=newline]);
-                kept.extend_from_slice(bytes);
+                let passed = &bytes[..bytes.len().min(to_skip)];
+                let line_end = memchr::memchr(b'\n', passed);
+                to_skip = line_end.map_or(to_skip - passed.len(), |_| 0);
+                if let Some(line_end) = line_end {
+                    remarks.push(format!("line {first} ends before that byte"));
+                    kept.extend_from_slice(&bytes[line_end..]);
+                } else {
+                    kept.extend_from_slice(&bytes[passed.len()..]);
+                }
                 at.advance(bytes);
             }
-            Chunk::Gap { lines, bytes } => {
-                let lost = Lost::new(reader, at.line + 1, lines, at.offset + bytes);
-                at.offset += bytes;
+            Piece::Gap { lines, end_offset } => {
+                let lost = Lost::new(reader, at.line + 1, lines, end_offset);
                 at.line += lines;
                 if !kept.is_empty() {
                     gap_after_text = Some(lost);
                     return ControlFlow::Break(());
                 }
                 first = at.line + 1;
+                to_skip = if lines > 0 { 0 } else { to_skip };
                 remarks.push(lost.remark());
-                if first <= last && reader.resumes_inside_line(at.offset) {
+                if first <= last && reader.resumes_inside_line(end_offset) {
                     remarks.push(format!("only the end of line {first} is shown"));
                 }
             }
@@ -68,13 +84,19 @@ pub(super) fn range(source: Source<'_>, start: u64, end: Option<u64>) -> io::Res
         ));
         next = Some(unshown);
     } else {
-        remarks.push(format!("line {first} is cut short; search shows the text round a match in it, json_path a value"));
-        next = Some(first + 1);
+        let before = if first == start { skipped } else { 0 };
+        let byte = before.saturating_add(length_of(&kept, limit_chars) as u64 + 1);
+        remarks.push(format!("line {first} is cut short"));
+        let from_byte = source.door.argument("start_byte", byte);
+        remarks.push(format!("{} {from_byte}", source.call_for(first, end)));
+        next = None;
     }
+    let shown = &kept[..length_of(&kept, text.chars().count())];
+    remarks.splice(..0, Encoding::of_part(shown).remark().map(String::from));
     if let Some(next) = next.filter(|&next| next <= last.min(reader.line_count())) {
         remarks.push(source.call_for(next, end));
     }
-    Ok(Expansion::of_lines(text, first, &remarks))
+    Ok(Expansion::of_lines(source, text, first, &remarks))
 }
 
 /// Reads the last `count` lines, or the last of them that fit. The text never spans a gap.
@@ -94,18 +116,17 @@ pub(super) fn tail(source: Source<'_>, count: u64) -> io::Result<Expansion> {
     let mut kept = Vec::new();
     let mut lost = None;
     let mut lacks_line_start = false;
-    reader.scan(at, &mut |chunk| {
-        match chunk {
-            Chunk::Bytes(bytes) => {
+    source.scan(at, &mut |piece| {
+        match piece {
+            Piece::Text { bytes, .. } => {
                 kept.extend_from_slice(bytes);
                 kept.drain(..kept.len().saturating_sub(source.limit_bytes()));
                 at.advance(bytes);
             }
-            Chunk::Gap { lines, bytes } => {
-                lost = Some(Lost::new(reader, at.line + 1, lines, at.offset + bytes));
-                at.offset += bytes;
+            Piece::Gap { lines, end_offset } => {
+                lost = Some(Lost::new(reader, at.line + 1, lines, end_offset));
                 at.line += lines;
-                lacks_line_start = reader.resumes_inside_line(at.offset);
+                lacks_line_start = reader.resumes_inside_line(end_offset);
                 kept.clear();
             }
         }
@@ -119,18 +140,31 @@ pub(super) fn tail(source: Source<'_>, count: u64) -> io::Result<Expansion> {
         .map_or(0, |(at, _)| at);
     let line_start = (fits_from..all.len()).find(|&at| at == 0 || all.as_bytes()[at - 1] == b'\n');
     let text = &all[line_start.unwrap_or(fits_from)..];
-    let first = (total + 1).saturating_sub(text.lines().count() as u64);
+    // A last line that has no newline may have no text either.
+    let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
+    let first = (at.line + 1).saturating_sub(newlines);
     let is_cut = text.len() < all.len();
 
     let mut remarks = Vec::from_iter(lost.map(Lost::remark));
+    let shown = &kept[length_of(&kept, all[..all.len() - text.len()].chars().count())..];
+    remarks.extend(Encoding::of_part(shown).remark().map(String::from));
     if (is_cut && line_start.is_none()) || (!is_cut && lacks_line_start) {
         remarks.push(format!(
-            "only the end of line {first} is shown; search shows the text round a match in it"
+            "only the end of line {first} is shown; start_line reads it from its start"
         ));
     }
     if first > start && (is_cut || lost.is_some_and(|lost| lost.first > start)) {
         remarks.push(format!("cut before line {first} of {total}"));
         remarks.push(source.call_for(start, Some(first - 1)));
     }
-    Ok(Expansion::of_lines(text, first, &remarks))
+    Ok(Expansion::of_lines(source, text, first, &remarks))
+}
+
+/// Says how many of `bytes` make the first `chars` characters that are shown of them.
+fn length_of(bytes: &[u8], chars: usize) -> usize {
+    let lengths = bytes.utf8_chunks().flat_map(|chunk| {
+        let invalid = Some(chunk.invalid().len()).filter(|&length| length > 0);
+        chunk.valid().chars().map(char::len_utf8).chain(invalid)
+    });
+    lengths.take(chars).sum()
 }

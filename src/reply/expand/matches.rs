@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use memchr::{memchr, memchr_iter, memrchr_iter};
 
 use super::first_chars;
+use crate::view::Encoding;
 
 /// The most that is shown of one line.
 const EXCERPT_BYTES: usize = 2000;
@@ -16,6 +17,7 @@ pub(super) struct Excerpt {
     text: String,
     pub is_hit: bool,
     is_clipped: bool,
+    encoding: Encoding,
 }
 
 /// Takes every line in order and keeps those to be shown.
@@ -32,10 +34,13 @@ pub(super) struct Matches {
     last_shown: Option<u64>,
     has_clipped_line: bool,
     resume_line: Option<u64>,
+    encoding: Encoding,
+    /// A carriage return parts the rows of a line.
+    has_rows: bool,
 }
 
 impl Matches {
-    pub fn new(first_line: u64, context: usize, limit_chars: usize) -> Self {
+    pub fn new(first_line: u64, context: usize, limit_chars: usize, has_rows: bool) -> Self {
         Self {
             context: context.min(limit_chars),
             limit_chars,
@@ -48,6 +53,8 @@ impl Matches {
             last_shown: None,
             has_clipped_line: false,
             resume_line: None,
+            encoding: Encoding::default(),
+            has_rows,
         }
     }
 
@@ -62,6 +69,10 @@ impl Matches {
 
     pub fn has_clipped_line(&self) -> bool {
         self.has_clipped_line
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     pub fn into_text(self) -> String {
@@ -85,6 +96,7 @@ impl Matches {
         Excerpt {
             text: [mark(start > 0), &shown, mark(end < line.len())].concat(),
             is_hit: hit.is_some(),
+            encoding: Encoding::of_part(&line[start..end]),
             is_clipped: end - start < line.len(),
         }
     }
@@ -145,7 +157,10 @@ impl Matches {
         let mut is_clipped = false;
         for (number, line) in (first..).zip(self.before.drain(..).chain([line])) {
             let sign = if line.is_hit { ':' } else { '-' };
-            group.push_str(&format!("{number}{sign}{}\n", line.text));
+            for row in line.text.split(|it| self.has_rows && it == '\r') {
+                group.push_str(&format!("{number}{sign}{row}\n"));
+            }
+            self.encoding = self.encoding.max(line.encoding);
             is_clipped |= line.is_clipped;
         }
         self.before_bytes = 0;

@@ -1,4 +1,4 @@
-//! Reads a chosen part of a job's archive, exactly and within a size limit.
+//! Reads a chosen part of a job's archive, as its views show it and within a size limit.
 
 mod json;
 mod json_path;
@@ -7,12 +7,14 @@ mod matches;
 mod search;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::io;
 
 use super::FrontDoor;
 use crate::engine::{Cause, Engine, Error, Job, TimeLimit};
 use crate::store::archive::Reader;
+use crate::view::OutputKind;
 
 /// The part of an output to read. Lines are counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,9 +28,26 @@ pub enum Selector {
         start: u64,
         end: Option<u64>,
     },
+    /// Lines, of which the first is shown from `byte` on. Bytes are counted from 1.
+    FromByte {
+        start: u64,
+        byte: u64,
+        end: Option<u64>,
+    },
     Head(u64),
     Tail(u64),
     JsonPath(String),
+}
+
+impl Selector {
+    /// Selects a run of lines, from a byte of the first if one is given.
+    pub fn lines(start: u64, byte: Option<u64>, end: Option<u64>) -> Self {
+        byte.map_or(Self::Lines { start, end }, |byte| Self::FromByte {
+            start,
+            byte,
+            end,
+        })
+    }
 }
 
 /// The selected output.
@@ -54,7 +73,11 @@ impl Expansion {
         }
     }
 
-    fn of_lines(text: &str, first_line: u64, remarks: &[String]) -> Self {
+    fn of_lines(source: Source<'_>, text: &str, first_line: u64, remarks: &[String]) -> Self {
+        if source.plays && text.contains('\r') {
+            // A line of several rows ends the run, since rows have no numbers.
+            return Self::new(text.replace('\r', "\n"), remarks);
+        }
         Self {
             first_line: Some(first_line),
             ..Self::new(text.to_owned(), remarks)
@@ -106,10 +129,12 @@ pub fn expand(
             (Some(job), reader)
         }
     };
+    let limit_chars = engine.config().view.data_chars.max(1);
     let source = Source {
         reader: &reader,
         id,
-        limit_chars: engine.config().view.data_chars.max(1),
+        limit_chars,
+        plays: (job.as_ref()).is_some_and(|job| is_played(job, &reader, limit_chars)),
         door,
         time,
     };
@@ -124,6 +149,17 @@ pub fn expand(
     Ok(expansion)
 }
 
+/// Says whether views show this output as a terminal would, or else exactly.
+fn is_played(job: &Job<'_>, reader: &Reader, limit_chars: usize) -> bool {
+    let status = job.status();
+    !status.raw
+        && match job.named_part().kind {
+            OutputKind::Log => true,
+            OutputKind::Mixed => status.has_terminal || reader.end().offset > limit_chars as u64,
+            OutputKind::Data => status.has_terminal,
+        }
+}
+
 fn select(source: Source<'_>, selector: &Selector) -> Result<Expansion, ExpandError> {
     match *selector {
         Selector::Search {
@@ -134,10 +170,21 @@ fn select(source: Source<'_>, selector: &Selector) -> Result<Expansion, ExpandEr
         Selector::Lines {
             start,
             end: Some(end),
+        }
+        | Selector::FromByte {
+            start,
+            end: Some(end),
+            ..
         } if end < start.max(1) => Err(ExpandError::Backwards { start, end }),
-        Selector::Lines { start, end } => Ok(lines::range(source, start.max(1), end)?),
+        Selector::Lines { start, end } => Ok(lines::range(source, start.max(1), 0, end)?),
+        Selector::FromByte { start, byte, end } => Ok(lines::range(
+            source,
+            start.max(1),
+            byte.saturating_sub(1),
+            end,
+        )?),
         Selector::Head(0) | Selector::Tail(0) => Ok(Expansion::default()),
-        Selector::Head(count) => Ok(lines::range(source, 1, Some(count))?),
+        Selector::Head(count) => Ok(lines::range(source, 1, 0, Some(count))?),
         Selector::Tail(count) => Ok(lines::tail(source, count)?),
         Selector::JsonPath(ref path) => json::select(source, path),
     }
@@ -149,6 +196,8 @@ struct Source<'a> {
     reader: &'a Reader,
     id: &'a str,
     limit_chars: usize,
+    /// Colour and other controls are played, as in the view of a log.
+    plays: bool,
     door: &'a FrontDoor,
     time: TimeLimit<'a>,
 }

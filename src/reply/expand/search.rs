@@ -6,8 +6,8 @@ use memchr::{memchr, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::matches::{Excerpt, Matches};
+use super::text::Piece;
 use super::{ExpandError, Expansion, Lost, Source};
-use crate::store::archive::Chunk;
 use crate::view;
 
 /// A line longer than this is searched a stretch at a time.
@@ -16,9 +16,6 @@ const STRETCH_BYTES: usize = 1024 * 1024;
 const OVERLAP_BYTES: usize = 64 * 1024;
 /// Text ahead of a stretch that is there only to be seen, by `^`, `\b` and the excerpt.
 const LEAD_BYTES: usize = 1024;
-
-/// The time is looked at after so many bytes, since some patterns are slow.
-const STRIDE_BYTES: usize = 32 * 1024;
 
 pub(super) fn search(
     source: Source<'_>,
@@ -40,30 +37,26 @@ pub(super) fn search(
         needs_single_lines: [r"\A", r"\z", r"\r", "-m", "-R"]
             .iter()
             .any(|mark| pattern.contains(mark)),
-        matches: Matches::new(start.line + 1, context, source.limit_chars),
+        matches: Matches::new(start.line + 1, context, source.limit_chars, source.plays),
         pending: Vec::new(),
         long_line: None,
     };
-    let mut offset = start.offset;
-    let (mut remarks, mut is_late) = (Vec::new(), false);
-    reader.scan(start, &mut |chunk| {
-        match chunk {
-            Chunk::Bytes(bytes) => {
-                for bytes in bytes.chunks(STRIDE_BYTES) {
-                    offset += bytes.len() as u64;
-                    searcher.feed(bytes);
-                    is_late = offset < reader.end().offset && source.time.is_up();
-                    if is_late {
-                        return ControlFlow::Break(());
-                    }
+    let (mut remarks, mut is_late, mut has_colour) = (Vec::new(), false, false);
+    source.scan(start, &mut |piece| {
+        match piece {
+            Piece::Text { bytes, end_offset } => {
+                has_colour = has_colour || memchr(0x1b, bytes).is_some();
+                searcher.feed(bytes);
+                is_late = end_offset < reader.end().offset && source.time.is_up();
+                if is_late {
+                    return ControlFlow::Break(());
                 }
             }
-            Chunk::Gap { lines, bytes } => {
-                offset += bytes;
+            Piece::Gap { lines, end_offset } => {
                 let line = searcher.matches.next_line();
                 searcher.flush();
                 searcher.matches.jump_to(line + lines);
-                remarks.push(Lost::new(reader, line, lines, offset).remark());
+                remarks.push(Lost::new(reader, line, lines, end_offset).remark());
             }
         }
         match searcher.matches.resume_line() {
@@ -79,6 +72,7 @@ pub(super) fn search(
     if matches.has_clipped_line() {
         remarks.push("… marks where a long line is cut; search for other words in it, or read it with start_line".to_owned());
     }
+    remarks.extend(matches.encoding().remark().map(String::from));
     let late = is_late.then(|| ("out of time", matches.next_line()));
     let full = matches
         .resume_line()
@@ -91,6 +85,14 @@ pub(super) fn search(
         ));
     }
     let text = matches.into_text();
+    // Data is shown with its colour codes, but a reader looks for the words between them.
+    if text.is_empty() && has_colour && !is_late && !source.plays {
+        let played = Source {
+            plays: true,
+            ..source
+        };
+        return search(played, pattern, context, from_line);
+    }
     if text.is_empty() && is_late {
         remarks.insert(0, "no match so far".to_owned());
     } else if text.is_empty() {

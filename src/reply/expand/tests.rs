@@ -27,6 +27,7 @@ impl Archive {
             reader: &self.reader,
             id: "job",
             limit_chars,
+            plays: false,
             door: &FrontDoor::TOOLS,
             time: TimeLimit::default(),
         }

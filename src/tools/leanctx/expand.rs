@@ -61,6 +61,7 @@ const PARAMETERS: &[&Parameter] = &[
     &JSON_PATH,
     &SEARCH,
     &START_LINE,
+    &expand::START_BYTE,
     &END_LINE,
     &QUERY,
     &SESSION_ID,
@@ -131,7 +132,8 @@ fn read_selector(arguments: &mut Arguments) -> Result<Selector, ArgumentError> {
     ];
     let end = arguments.count(&END_LINE)?;
     let first = choices.into_iter().flatten().next();
-    Ok(first.unwrap_or(Selector::Lines { start, end }))
+    let byte = arguments.count(&expand::START_BYTE)?;
+    Ok(first.unwrap_or(Selector::lines(start, byte, end)))
 }
 
 fn search(text: &str, from_line: u64) -> Selector {

@@ -39,6 +39,11 @@ pub fn account(options: Options<'_>, output: &[u8], view: &View) {
     if view.bytes == output {
         return assert!(!view.is_cut && view.shown_lines == view.total_lines);
     }
+    if view.is_screen {
+        return assert!(view.is_cut && options.is_log() && has_controls(output));
+    }
+    let mut view = view.clone();
+    view.row_ends.iter().for_each(|&at| view.bytes[at] = b'\r');
     let mut shown = lines(&view.bytes);
     // A last line that plays as blank, and has no newline, leaves no byte.
     if !output.ends_with(b"\n") && view.bytes.ends_with(b"\n") {

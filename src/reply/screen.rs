@@ -1,0 +1,56 @@
+//! Plays a job's archive, to find what is on its screen.
+
+use std::io;
+use std::ops::ControlFlow;
+
+use crate::engine::{Error, Job};
+use crate::store::archive::{Chunk, Position, Reader};
+use crate::view::{Screen, View};
+
+/// Of a long output, only the start, where a program sets the terminal up, and the end are played.
+const START_BYTES: u64 = 64 << 10;
+const END_BYTES: u64 = 2 << 20;
+
+impl Job<'_> {
+    /// Gives the screen as a person would see it now.
+    pub(super) fn screen(&self) -> Result<View, Error> {
+        let (reader, mut screen) = (self.reader()?, Screen::of_job());
+        replay(&reader, reader.end(), &mut |bytes| screen.feed(bytes))
+            .map_err(|source| self.archive_error(source))?;
+        let view = View {
+            total_lines: reader.line_count(),
+            ..View::of_screen(screen.text())
+        };
+        self.note_expansion(view.bytes.len() as u64);
+        Ok(view)
+    }
+}
+
+/// Gives the output that decides what is on the screen at `to`.
+pub(super) fn replay(reader: &Reader, to: Position, each: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+    let mut from = Position::default();
+    if to.offset > START_BYTES + END_BYTES {
+        read(reader, from, START_BYTES, each)?;
+        let later = reader.end().offset.saturating_sub(to.offset);
+        from = reader.seek_back(later.min(END_BYTES) + END_BYTES)?;
+    }
+    read(reader, from, to.offset, each)
+}
+
+fn read(reader: &Reader, from: Position, end: u64, each: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+    let mut left = end.saturating_sub(from.offset);
+    reader.scan(from, &mut |chunk| {
+        left = left.saturating_sub(match chunk {
+            Chunk::Gap { bytes, .. } => bytes,
+            Chunk::Bytes(bytes) => {
+                each(&bytes[..left.min(bytes.len() as u64) as usize]);
+                bytes.len() as u64
+            }
+        });
+        match left {
+            0 => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    })?;
+    Ok(())
+}
