@@ -10,6 +10,8 @@ use crate::view::{Screen, View};
 /// Of a long output, only the start, where a program sets the terminal up, and the end are played.
 const START_BYTES: u64 = 64 << 10;
 const END_BYTES: u64 = 2 << 20;
+/// Wiping a screen is slow, so the end starts no further back than this many wipes.
+const MOST_WIPES: usize = 2000;
 
 impl Job<'_> {
     /// Gives the screen as a person would see it now.
@@ -29,12 +31,24 @@ impl Job<'_> {
 /// Gives the output that decides what is on the screen at `to`.
 pub(super) fn replay(reader: &Reader, to: Position, each: &mut dyn FnMut(&[u8])) -> io::Result<()> {
     let mut from = Position::default();
+    let start_bytes = START_BYTES.min(to.offset);
+    let mut end = Vec::new();
+    read(reader, from, start_bytes, each)?;
     if to.offset > START_BYTES + END_BYTES {
-        read(reader, from, START_BYTES, each)?;
         let later = reader.end().offset.saturating_sub(to.offset);
         from = reader.seek_back(later.min(END_BYTES) + END_BYTES)?;
     }
-    read(reader, from, to.offset, each)
+    read(reader, from, to.offset, &mut |bytes| {
+        end.extend_from_slice(bytes)
+    })?;
+    let played = start_bytes.saturating_sub(from.offset) as usize;
+    let end = end.get(played..).unwrap_or_default();
+    let wipes: [&[u8]; 4] = [b"c", b"[2J", b"[J", b"[?1049"];
+    let oldest = memchr::memrchr_iter(0x1b, end)
+        .filter(|&at| wipes.iter().any(|wipe| end[at + 1..].starts_with(wipe)))
+        .nth(MOST_WIPES);
+    each(&end[oldest.unwrap_or(0)..]);
+    Ok(())
 }
 
 fn read(reader: &Reader, from: Position, end: u64, each: &mut dyn FnMut(&[u8])) -> io::Result<()> {

@@ -149,7 +149,10 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn plays_moves(&self) -> bool {
-        !self.options.raw && (self.is_on_terminal || self.options.kind == OutputKind::Log)
+        // Binary data has moves by chance.
+        let is_text = self.survey.finish(false) != Encoding::Binary;
+        let is_log = self.options.kind == OutputKind::Log && is_text;
+        !self.options.raw && (self.is_on_terminal || is_log)
     }
 
     /// Takes output from before the part to be viewed, which may still be on the screen.
@@ -219,9 +222,9 @@ impl<'a> Viewer<'a> {
     pub fn finish(mut self) -> View {
         let encoding = self.survey.finish(self.options.exit_code.is_some());
         let lines = self.finish_lines();
-        // Binary data has moves by chance.
-        let is_drawn = self.plays_moves() && (encoding != Encoding::Binary || self.is_on_terminal);
-        let screen = is_drawn.then(|| self.drawing.view(&lines, self.options, self.is_on_terminal));
+        let screen = self
+            .plays_moves()
+            .then(|| self.drawing.view(&lines, self.options, self.is_on_terminal));
         View {
             encoding,
             ..screen.flatten().unwrap_or(lines)

@@ -140,3 +140,14 @@ fn a_reply_says_when_output_is_not_text() {
     client.run("cat binary").has_status("output is binary");
     client.run("cat text").is_only("caf\u{e9} \u{fffd}");
 }
+
+#[test]
+fn the_screen_of_a_long_output_is_its_last() {
+    let scratch = Scratch::new();
+    let frames = (0..30_000).map(|n| format!("\x1b[H\x1b[2J{}\nframe {n}\n", "-".repeat(80)));
+    scratch.write("out", frames.collect::<String>());
+    let mut client = scratch.serve();
+    let id = client.run("cat out").id();
+    let screen = client.ps(json!({"id": id, "screen": true}));
+    screen.shows(&format!("{}\nframe 29999", "-".repeat(80)));
+}
