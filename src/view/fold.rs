@@ -10,13 +10,13 @@ const SHORTEST_EXACT_RUN: usize = 3;
 /// This many warnings of one kind are shown where the rest could be.
 const MOST_LIKE_WARNINGS: f32 = 3.0;
 
-fn indent(line: &Line) -> usize {
+pub fn indent(line: &Line) -> usize {
     line.words().len() - line.words().trim_ascii_start().len()
 }
 
 /// Recognises source as a compiler quotes it under a diagnostic: `12 | code`, or `| ^^^` below
 /// that.
-fn is_quoted_source(line: &Line) -> bool {
+pub fn is_quoted_source(line: &Line) -> bool {
     let text = line.words().trim_ascii_start();
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     match digits {

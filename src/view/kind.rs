@@ -215,6 +215,49 @@ fn own_output(name: &str, row: &Program, arguments: &[String]) -> Prints {
         {
             DATA
         }
+        Output::Log if asks_to_see(name, arguments) => Prints {
+            data: true,
+            log: true,
+        },
         Output::Log => LOG,
     }
+}
+
+/// Tells whether a tool is asked to list what it would do, or to pass on what tests print.
+fn asks_to_see(name: &str, arguments: &[String]) -> bool {
+    const FLAGS: [&str; 16] = [
+        "--capture=no",
+        "--capture=tee-sys",
+        "--nocapture",
+        "--no-capture",
+        "--show-output",
+        "--success-output",
+        "--collect-only",
+        "--co",
+        "--fixtures",
+        "--durations",
+        "--list",
+        "-list",
+        "--listTests",
+        "--list-tests",
+        "--show-only",
+        "--showConfig",
+    ];
+    let is_flag = |word: &String| {
+        FLAGS.contains(&word.as_str())
+            || word
+                .split_once('=')
+                .is_some_and(|(flag, _)| FLAGS.contains(&flag))
+    };
+    let runs = |tool: &str| name == tool || arguments.iter().any(|word| word == tool);
+    let letters = || arguments.iter().filter_map(|word| word.strip_prefix('-'));
+    // pytest's `-s` is often joined to other letters, and `-rP` reports what passing tests printed.
+    let is_pytests = |letters: &str| match letters.strip_prefix('r') {
+        Some(reported) => reported.contains('P'),
+        None => letters.contains('s') && letters.chars().all(|it| "svxql".contains(it)),
+    };
+    arguments.iter().any(is_flag)
+        || ((runs("pytest") || runs("py.test")) && letters().any(is_pytests))
+        || (name == "make" && letters().any(|it| matches!(it, "n" | "-dry-run")))
+        || ((runs("vitest") || runs("nextest")) && runs("list"))
 }

@@ -3,17 +3,21 @@
 
 use super::fold::{extend_asides, fold_runs, fold_warnings};
 use super::lines::Extent;
+use super::parts;
 use super::pool::Line;
 use super::render::{Style, shown_length};
+use super::reports::Report;
 use super::shape::{self, Counts, Shape};
 use super::signal::Signal;
 use super::tools::Recognizer;
-use super::{Options, SHORT_LOG_BYTES};
+use super::{Options, SHORT_LOG_BYTES, many};
 
 /// In a log that does not fit, a longer line is shown in part.
 const LONGEST_LINE: usize = 700;
 /// A passing run that does not fit shows only what scores this much.
 const PASSING_FLOOR: f32 = 0.2;
+/// What a test printed scores at least this much.
+const PRINTED_SCORE: f32 = 0.3;
 /// These shares of a block's weight reach the next line, and the line before.
 const ONWARD: Reach = Reach {
     first: 0.92,
@@ -61,6 +65,9 @@ impl<'a> LogRanker<'a> {
         for line in &mut lines[first_new..] {
             line.shape = Some(shape::shape(line.words()));
             line.signal = self.recognizer.signal(line.words()).unwrap_or(line.signal);
+            if line.signal == Signal::Trouble && parts::exit_status(line.words()) == Some(0) {
+                line.signal = Signal::Plain;
+            }
         }
 
         extend_asides(lines);
@@ -68,9 +75,16 @@ impl<'a> LogRanker<'a> {
         let novelty = novelty(lines);
         let tail = tail(lines);
         let closeness = closeness_to_end(lines, &novelty);
+        let has_failed = self.options.exit_code.is_some_and(|code| code != 0);
+        // What went well long before the end says little about a failure.
+        let relevance = |at: usize| match lines[at].signal {
+            Signal::Summary if has_failed => closeness[at].sqrt().sqrt(),
+            _ => 1.0,
+        };
         let weights: Vec<f32> = (0..lines.len())
             .map(|at| {
                 weight(lines[at].signal)
+                    * relevance(at)
                     * novelty[at]
                     * (0.72 + 0.28 * closeness[at].sqrt().sqrt().sqrt())
             })
@@ -96,7 +110,7 @@ impl<'a> LogRanker<'a> {
     }
 
     /// Takes out what is not worth showing even where there is room, and says how to show the rest.
-    pub fn settle(&self, lines: &mut [Line], extent: &Extent) -> Style {
+    pub fn settle(&self, lines: &mut [Line], extent: &Extent) -> (Style, Vec<Report>) {
         let budget = self.options.budget();
         let stamped = lines.iter().filter(|line| line.stamp > 0).count();
         let mut style = Style {
@@ -106,26 +120,35 @@ impl<'a> LogRanker<'a> {
             is_terse: true,
         };
         let played: usize = lines.iter().map(|line| line.text.len() + 1).sum();
-        if played <= SHORT_LOG_BYTES && lines.len() as u64 == extent.lines {
+        let is_small = played <= budget && lines.len() as u64 == extent.lines;
+        if is_small && (played <= SHORT_LOG_BYTES || !self.recognizer.knows_tool()) {
             lines.iter_mut().for_each(|line| line.score = 1.0);
-            return style;
+            style.longest_line = budget;
+            return (style, Vec::new());
         }
-        let has_words = lines
-            .iter()
-            .any(|line| !line.words().trim_ascii().is_empty());
-        style.drops_stamps = stamped >= 8 && stamped * 4 >= lines.len() && has_words;
-        fold_runs(lines);
+        let has_words = !lines.iter().all(parts::is_blank);
+        // A known tool may run any program, whose rows and dates are not ours to fold while they fit.
+        if !is_small {
+            style.drops_stamps = stamped >= 8 && stamped * 4 >= lines.len() && has_words;
+            fold_runs(lines);
+        }
         if played > budget / 4 {
             fold_warnings(lines);
         }
         let has_passed = self.options.exit_code == Some(0);
-        let is_small = played <= budget;
         if is_small || has_passed {
             lines
                 .iter_mut()
                 .filter(|line| line.signal == Signal::Aside)
                 .for_each(|line| line.score = 0.0);
         }
+        for at in parts::printed(lines).into_iter().flatten() {
+            if lines[at].signal != Signal::Aside {
+                lines[at].score = lines[at].score.max(PRINTED_SCORE);
+            }
+        }
+        parts::tie_values(lines, budget / 4);
+        let reports = many::promote(lines, budget);
         let wanted: usize = lines
             .iter()
             .filter(|line| line.score > 0.0)
@@ -157,7 +180,7 @@ impl<'a> LogRanker<'a> {
             .iter_mut()
             .filter(|line| is_blank(line) && wanted <= budget)
             .for_each(|line| line.score = 0.0);
-        style
+        (style, reports)
     }
 }
 
@@ -199,20 +222,23 @@ fn novelty(lines: &[Line]) -> Vec<f32> {
     novelty
 }
 
-/// The very last lines count for much, however often they came before.
+/// The very last lines count for much, however often they came before. So do the last lines of the
+/// first step that failed.
 fn tail(lines: &[Line]) -> Vec<f32> {
-    let mut scores = vec![0.0; lines.len()];
-    let mut left = TAIL_BYTES;
-    for (at, line) in lines
-        .iter()
-        .enumerate()
-        .rev()
-        .filter(|(_, line)| line.signal != Signal::Noise)
-    {
-        scores[at] = TAIL_SCORE * (left / TAIL_BYTES).sqrt();
-        left -= line.words().len().clamp(40, 200) as f32;
-        if left <= 0.0 {
-            break;
+    let mut scores = vec![0.0_f32; lines.len()];
+    let has_failed = |line: &Line| parts::exit_status(line.words()).is_some_and(|code| code != 0);
+    let step_end = lines.iter().position(has_failed).map(|at| at + 1);
+    for end in step_end.into_iter().chain([lines.len()]) {
+        let mut left = TAIL_BYTES;
+        for at in (0..end)
+            .rev()
+            .filter(|&at| lines[at].signal != Signal::Noise)
+        {
+            scores[at] = scores[at].max(TAIL_SCORE * (left / TAIL_BYTES).sqrt());
+            left -= lines[at].words().len().clamp(40, 200) as f32;
+            if left <= 0.0 {
+                break;
+            }
         }
     }
     scores

@@ -3,6 +3,7 @@
 //! Bytes become lines (`lines`, `terminal`), a bounded set of them is kept (`pool`), each gets a
 //! score (`log`, `data`), and the best that fit are shown in order around markers (`render`).
 //! Output that moves the cursor between rows is shown as its screen instead (`drawing`, `screen`).
+//! Where a log has many failures (`reports`), `many` decides which of their parts come first.
 
 #[cfg(any(test, fuzzing))]
 #[path = "tests/account.rs"]
@@ -15,14 +16,20 @@ mod json;
 mod kind;
 mod lines;
 mod log;
+mod many;
+mod markers;
+mod parts;
+mod place;
 mod plain;
 mod pool;
 mod programs;
 mod progress;
 mod render;
+mod reports;
 mod screen;
 mod shape;
 mod signal;
+mod tally;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -44,7 +51,7 @@ pub use tools::Knowledge;
 /// One character takes at most this many bytes in UTF-8.
 const CHAR_BYTES: usize = 4;
 /// A log up to this long is left alone.
-const SHORT_LOG_BYTES: usize = 512;
+const SHORT_LOG_BYTES: usize = 2_000;
 /// A cut must save more than the status line that it brings.
 const LEAST_SAVING: usize = 64;
 

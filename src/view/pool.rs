@@ -15,6 +15,8 @@ const KEPT_SHARE: usize = 8;
 const LAYOUT_BITS: u32 = 15;
 /// A line is routine once its layout has come this often.
 const ROUTINE_AFTER: u32 = 48;
+/// Nothing is routine among this many first lines, so that like failures can be placed and counted.
+const FIRST_LINES: usize = 1_000;
 /// Routine lines this close to a new one may be its context.
 const CONTEXT_BEFORE: usize = 16;
 const CONTEXT_AFTER: u32 = 32;
@@ -29,6 +31,8 @@ pub struct Line {
     /// The shape is absent until the line is first ranked.
     pub shape: Option<Shape>,
     pub score: f32,
+    /// The line is shown together with the one before it, or not at all.
+    pub is_tied: bool,
 }
 
 impl Line {
@@ -126,8 +130,9 @@ impl<'a> Pool<'a> {
             self.context_left.saturating_sub(1)
         };
 
-        let is_routine =
-            layout.count > ROUTINE_AFTER || (self.is_crowded && signal == Signal::Plain);
+        let is_routine = (layout.count > ROUTINE_AFTER
+            && (!is_log || self.lines.len() >= FIRST_LINES))
+            || (self.is_crowded && signal == Signal::Plain);
         if is_routine && self.context_left == 0 && self.start_left == 0 && line.omitted == 0 {
             return self
                 .recent
@@ -157,11 +162,11 @@ impl<'a> Pool<'a> {
         self.recent
             .take(usize::MAX, self.ranker.is_some(), &mut self.lines);
         self.rank();
-        let style = match &self.ranker {
+        let (style, reports) = match &self.ranker {
             Some(ranker) => ranker.settle(&mut self.lines, extent),
-            None => data::style(self.options),
+            None => (data::style(self.options), Vec::new()),
         };
-        render::render(&self.lines, extent, style, note)
+        render::render(&self.lines, &reports, extent, style, note)
     }
 
     #[cfg(test)]
@@ -251,6 +256,7 @@ fn keep(number: u64, text: &[u8], signal: Signal, is_log: bool) -> Line {
         signal,
         shape: None,
         score: 0.0,
+        is_tied: false,
     }
 }
 

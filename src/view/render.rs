@@ -1,11 +1,19 @@
 //! Shows the best lines that fit, in order, with a marker for every cut.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
 use super::lines::{Extent, KEPT_BYTES};
+use super::markers::{Markers, Run};
 use super::pool::Line;
-use super::{View, count};
+use super::reports::Report;
+use super::{View, count, tally};
 
+/// Markers take at most one byte in this many.
+const MARKER_SHARE: usize = 10;
+/// A view too short for that still has this much room for them.
+const LEAST_MARKER_ROOM: usize = 100;
+/// Lines between two that are shown are never cut to save this little.
+const TRIFLE_BYTES: usize = 12;
 /// A shorter piece of a line would say nothing.
 const SHORTEST_PIECE: usize = 24;
 
@@ -23,48 +31,56 @@ struct Page<'a> {
     lines: &'a [Line],
     extent: &'a Extent,
     style: Style,
-    /// This text starts every marker, and no line of the output.
-    opening: String,
+    markers: Markers<'a>,
+    /// This holds the bytes that each line takes when it is shown.
+    costs: Vec<usize>,
+    /// These markers head the view.
+    notes: String,
 }
 
 /// Lines with a score of zero are left out, unless their marker would be longer.
-pub fn render(lines: &[Line], extent: &Extent, mut style: Style, note: Option<&str>) -> View {
-    let brackets = |line: &Line| {
-        let count = line
-            .words()
-            .iter()
-            .take_while(|&&byte| byte == b'[')
-            .count();
-        if line.words()[count..].starts_with(b"oarlock") {
-            count
-        } else {
-            0
-        }
-    };
-    let taken: HashSet<usize> = lines
-        .iter()
-        .map(brackets)
-        .filter(|&count| count > 0)
-        .collect();
-    let free = (1..=taken.len())
-        .find(|count| !taken.contains(count))
-        .unwrap_or(taken.len() + 1);
-    let opening = format!("{}oarlock:", "[".repeat(free));
-    let note = note
-        .map(|note| format!("{opening} {note}]\n"))
-        .filter(|note| note.len() < style.budget / 4);
-    style.budget -= note.as_ref().map_or(0, String::len);
-    let page = Page {
+pub fn render(
+    lines: &[Line],
+    reports: &[Report],
+    extent: &Extent,
+    style: Style,
+    note: Option<&str>,
+) -> View {
+    let mut page = Page {
         lines,
         extent,
         style,
-        opening,
+        markers: Markers::new(lines, extent, style.is_terse),
+        costs: Vec::new(),
+        notes: String::new(),
     };
-    let mut is_shown = page.choose();
-    page.fill_small_gaps(&mut is_shown);
-    let mut view = page.write(&is_shown);
-    view.bytes.splice(..0, note.unwrap_or_default().bytes());
-    view
+    page.costs = lines.iter().map(|line| page.cost(line)).collect();
+    let stamps = style.drops_stamps.then_some("leading timestamps cut");
+    for note in note
+        .into_iter()
+        .chain(stamps)
+        .map(|it| page.markers.note(it))
+    {
+        if note.len() < style.budget / 4 {
+            page.notes += &note;
+        }
+    }
+    let left_out = |is_shown: &[bool]| -> Vec<&Report> {
+        reports
+            .iter()
+            .filter(|it| !is_shown[it.place] && !is_shown[it.last_place])
+            .collect()
+    };
+    let mut is_shown = page.choose(0);
+    if !left_out(&is_shown).is_empty() {
+        let room = style.budget / MARKER_SHARE / 2;
+        is_shown = page.choose(room);
+        let is_exact = lines.len() as u64 == extent.lines;
+        let room = room.saturating_sub(page.markers.note("").len());
+        let tally = tally::describe(lines, &left_out(&is_shown), is_exact, room);
+        page.notes.extend(tally.map(|it| page.markers.note(&it)));
+    }
+    page.write(&is_shown)
 }
 
 /// Renders a log that leaves a terminal blank. Its marker says that something was printed.
@@ -75,87 +91,177 @@ pub fn all_cut(extent: &Extent) -> View {
         drops_stamps: false,
         is_terse: false,
     };
-    render(&[], extent, style, None)
+    render(&[], &[], extent, style, None)
 }
 
 impl Page<'_> {
-    fn choose(&self) -> Vec<bool> {
+    /// Returns which lines to show, leaving `reserved` bytes for a further note.
+    fn choose(&self, reserved: usize) -> Vec<bool> {
         let lines = self.lines;
         let mut order: Vec<usize> = (0..lines.len())
             .filter(|&index| lines[index].score > 0.0)
             .collect();
         order.sort_by(|&a, &b| lines[b].score.total_cmp(&lines[a].score));
-        let (first, last) = (self.extent.first_line, self.last_line());
-        let marker = self.marker_text(self.extent.lines.max(2), last, last).len();
+        let (marker, notes) = (self.markers.longest(), self.notes.len() + reserved);
+        let share = (self.style.budget / MARKER_SHARE)
+            .saturating_sub(notes)
+            .max(marker);
+        let room = self
+            .style
+            .budget
+            .saturating_sub(notes + self.markers.loss().len());
         let mut is_shown = vec![false; lines.len()];
-        let mut used = marker + self.loss().len();
+        let (mut used, mut runs) = (0, 1);
+        let mut add = |is_shown: &mut [bool], range: Range<usize>| {
+            let joins = usize::from(self.joins_above(is_shown, range.start))
+                + usize::from(self.joins_below(is_shown, range.end - 1));
+            let then = (
+                used + self.costs[range.clone()].iter().sum::<usize>(),
+                runs + 1 - joins,
+            );
+            let fits = then.0 + share.min(then.1 * marker) <= room;
+            if fits {
+                (used, runs) = then;
+                is_shown[range].fill(true);
+            }
+            fits
+        };
         let mut misses = 0;
         for index in order {
-            let number = lines[index].number;
-            let is_beside = |other: Option<usize>, number: u64| {
-                other.is_some_and(|other| {
-                    is_shown.get(other) == Some(&true) && lines[other].number == number
-                })
-            };
-            let joins = usize::from(number == first || is_beside(index.checked_sub(1), number - 1))
-                + usize::from(number == last || is_beside(Some(index + 1), number + 1));
-            let then = used + self.cost(&lines[index]) + marker - joins * marker;
-            if then <= self.style.budget {
-                (used, is_shown[index]) = (then, true);
-            } else {
-                misses += 1;
+            if !is_shown[index] {
+                let unit = self.unit(&is_shown, index);
+                misses += usize::from(!add(&mut is_shown, unit));
             }
             if misses > 50 {
                 break;
             }
         }
+        for run in self.runs(&is_shown) {
+            if run
+                .bytes
+                .is_some_and(|bytes| bytes <= self.markers.text(&[run], true).len())
+            {
+                add(&mut is_shown, self.indexes(run));
+            }
+        }
         is_shown
     }
 
-    fn fill_small_gaps(&self, is_shown: &mut [bool]) {
-        let mut start = 0;
-        while start < self.lines.len() {
-            let end = start
-                + is_shown[start..]
-                    .iter()
-                    .take_while(|&&is_shown| !is_shown)
-                    .count();
-            let from = start
-                .checked_sub(1)
-                .map_or(self.extent.first_line, |before| {
-                    self.lines[before].number + 1
-                });
-            let to = self
+    fn follows(&self, index: usize) -> bool {
+        index > 0
+            && self
                 .lines
-                .get(end)
-                .map_or(self.last_line() + 1, |after| after.number);
-            let mut room = (end > start && to - from == (end - start) as u64)
-                .then(|| self.marker(from, to - 1).len());
-            if self.lines[start..end].iter().all(|line| {
-                room = room.and_then(|room| room.checked_sub(self.cost(line)));
-                room.is_some()
-            }) {
-                is_shown[start..end].fill(true);
-            }
-            start = end + 1;
-        }
+                .get(index)
+                .is_some_and(|line| line.number == self.lines[index - 1].number + 1)
     }
 
-    fn write(&self, is_shown: &[bool]) -> View {
-        let mut view = View {
-            total_lines: self.extent.lines,
-            ..View::default()
-        };
-        let mut next = self.extent.first_line;
-        for (line, _) in self
+    fn joins_above(&self, is_shown: &[bool], index: usize) -> bool {
+        self.lines[index].number == self.extent.first_line
+            || (self.follows(index) && is_shown[index - 1])
+    }
+
+    fn joins_below(&self, is_shown: &[bool], index: usize) -> bool {
+        self.lines[index].number == self.last_line()
+            || (self.follows(index + 1) && is_shown[index + 1])
+    }
+
+    /// Returns a line with those tied to it, and with any trifle between them and a shown line.
+    fn unit(&self, is_shown: &[bool], index: usize) -> Range<usize> {
+        let is_tied = |at: usize| self.follows(at) && self.lines[at].is_tied;
+        let (mut first, mut last) = (index, index);
+        while is_tied(first) && !is_shown[first - 1] {
+            first -= 1;
+        }
+        while is_tied(last + 1) && !is_shown[last + 1] {
+            last += 1;
+        }
+        let (mut above, mut bytes) = (first, 0);
+        while bytes <= TRIFLE_BYTES && self.follows(above) {
+            if is_shown[above - 1] {
+                first = above;
+                break;
+            }
+            above -= 1;
+            bytes += self.costs[above];
+        }
+        let (mut below, mut bytes) = (last, 0);
+        while bytes <= TRIFLE_BYTES && self.follows(below + 1) {
+            if is_shown[below + 1] {
+                last = below;
+                break;
+            }
+            below += 1;
+            bytes += self.costs[below];
+        }
+        first..last + 1
+    }
+
+    fn runs(&self, is_shown: &[bool]) -> Vec<Run> {
+        let shown = self
             .lines
             .iter()
             .zip(is_shown)
+            .filter(|&(_, &is_shown)| is_shown);
+        let (mut runs, mut first) = (Vec::new(), self.extent.first_line);
+        for number in shown
+            .map(|(line, _)| line.number)
+            .chain([self.last_line() + 1])
+        {
+            if number > first {
+                let run = Run {
+                    first,
+                    last: number - 1,
+                    bytes: None,
+                };
+                let held = &self.costs[self.indexes(run)];
+                let bytes = (held.len() as u64 == number - first).then(|| held.iter().sum());
+                runs.push(Run { bytes, ..run });
+            }
+            first = number + 1;
+        }
+        runs
+    }
+
+    fn indexes(&self, run: Run) -> Range<usize> {
+        let index = |number| self.lines.partition_point(|line| line.number < number);
+        index(run.first)..index(run.last + 1)
+    }
+
+    fn write(&self, is_shown: &[bool]) -> View {
+        let shown = || (0..self.lines.len()).filter(|&index| is_shown[index]);
+        let text: usize = shown().map(|index| self.costs[index]).sum();
+        let inside = shown().filter_map(|index| self.pieces(&self.lines[index]).1);
+        let inside: usize = inside.map(|(marker, _)| marker.len()).sum();
+        let share =
+            ((text - inside) / (MARKER_SHARE - 1)).saturating_sub(inside + self.notes.len());
+        let left = self.style.budget.saturating_sub(text + self.notes.len());
+        let runs = self.runs(is_shown);
+        let mut markers = self
+            .markers
+            .plan(&runs, share.max(LEAST_MARKER_ROOM).min(left));
+        let mut is_shown = is_shown.to_vec();
+        markers.retain(|marker| {
+            let bytes: Option<usize> = marker.runs.iter().map(|run| run.bytes).sum();
+            let saves = bytes.is_none_or(|bytes| bytes > marker.text.len());
+            for &run in marker.runs.iter().filter(|_| !saves) {
+                is_shown[self.indexes(run)].fill(true);
+            }
+            saves
+        });
+        let mut markers = markers.into_iter().peekable();
+        let mut view = View {
+            bytes: self.notes.clone().into_bytes(),
+            total_lines: self.extent.lines,
+            ..View::default()
+        };
+        for (line, _) in self
+            .lines
+            .iter()
+            .zip(&is_shown)
             .filter(|&(_, &is_shown)| is_shown)
         {
-            if line.number > next {
-                view.bytes
-                    .extend(self.marker(next, line.number - 1).bytes());
+            if let Some(marker) = markers.next_if(|it| it.runs[0].first < line.number) {
+                view.bytes.extend(marker.text.bytes());
             }
             let (start, rest) = self.pieces(line);
             view.bytes.extend(start);
@@ -167,12 +273,14 @@ impl Page<'_> {
                     .extend(marker.bytes().chain(end.iter().copied()).chain([b'\n']));
             }
             view.is_cut |= self.style.drops_stamps && line.stamp > 0;
-            next = line.number + 1;
         }
-        if next <= self.last_line() {
-            view.bytes
-                .extend(self.marker(next, self.last_line()).bytes());
-        } else if !self.extent.ends_with_newline {
+        let last = self
+            .lines
+            .last()
+            .filter(|line| line.number == self.last_line());
+        if let Some(marker) = markers.next() {
+            view.bytes.extend(marker.text.bytes());
+        } else if !self.extent.ends_with_newline && last.is_some() && is_shown.ends_with(&[true]) {
             view.bytes.pop();
         }
         view.is_cut |= view.shown_lines < view.total_lines;
@@ -208,12 +316,12 @@ impl Page<'_> {
             .rfind(starts_character)
             .unwrap_or(head);
         let tail = (tail..=tail + 3).find(starts_character).unwrap_or(tail);
-        let imitates = text[tail..].starts_with(self.opening.as_bytes());
+        let imitates = text[tail..].starts_with(self.markers.opening.as_bytes());
         let tail = tail + usize::from(imitates);
         let bytes = count(line.omitted + (tail - head) as u64);
         let marker = format!(
             "{} {bytes} bytes cut inside line {}]\n",
-            self.opening, line.number
+            self.markers.opening, line.number
         );
         (&text[..head], Some((marker, &text[tail..])))
     }
@@ -223,40 +331,6 @@ impl Page<'_> {
         shown_length(start)
             + 1
             + rest.map_or(0, |(marker, end)| marker.len() + shown_length(end) + 1)
-    }
-
-    fn marker(&self, first: u64, last: u64) -> String {
-        let mut marker = self.marker_text(last - first + 1, first, last);
-        if self
-            .extent
-            .lost
-            .is_some_and(|(_, line)| (first..=last).contains(&line) || line + 1 == first)
-        {
-            marker.insert_str(marker.len() - 2, &self.loss());
-        }
-        marker
-    }
-
-    fn marker_text(&self, lines: u64, first: u64, last: u64) -> String {
-        let (opening, noun) = (&self.opening, if lines == 1 { "line" } else { "lines" });
-        match self.style.is_terse {
-            true if lines == 1 => format!("{opening} 1 line cut, {first}]\n"),
-            true => format!("{opening} {} {noun} cut, {first}-{last}]\n", count(lines)),
-            false => format!(
-                "{opening} {} {noun} cut · start_line={first} end_line={last}]\n",
-                count(lines)
-            ),
-        }
-    }
-
-    fn loss(&self) -> String {
-        self.extent.lost.map_or_else(String::new, |(bytes, _)| {
-            let why = match self.extent.has_skipped {
-                true => "not read, to reply in time",
-                false => "no longer archived",
-            };
-            format!(" · {} bytes {why}", count(bytes))
-        })
     }
 
     fn last_line(&self) -> u64 {

@@ -8,6 +8,7 @@ mod support;
 mod compress;
 mod field_reports;
 mod jobs;
+mod many;
 mod own_tools;
 mod recovery;
 mod screens;

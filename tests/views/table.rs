@@ -27,7 +27,7 @@ macro_rules! families {
 }
 pub(crate) use families;
 
-fn capture(name: &str) -> Vec<u8> {
+pub fn capture(name: &str) -> Vec<u8> {
     let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/views/captures");
     std::fs::read(directory.join(format!("{name}.txt"))).expect(name)
 }

@@ -1,5 +1,6 @@
 //! Checks a view against its output. The fuzzer shares it.
 
+use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -8,15 +9,17 @@ use crate::view::terminal::has_controls;
 use crate::view::{Options, View};
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-    let range = r"([\d,]+) lines? cut(?:, | · start_line=)(\d+)(?:(?:-| end_line=)(\d+))?";
+    let range = r"([\d,]+) lines? cut(?:, | · start_line=| (?<among>among) )(?<first>\d+)(?:(?:-| end_line=)(?<last>\d+))?(?: and below (?<below>[\d -]+))?";
     Regex::new(&format!(
-        r"^\[+oarlock: (?:{range}|[\d,]+ bytes cut inside line (\d+))\]$"
+        r"^\[+oarlock: (?:{range}|[\d,]+ bytes cut inside line (?<inside>\d+))\]$"
     ))
     .unwrap()
 });
 
-static NOTE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\[oarlock: JSON of shape .* · select with expand").unwrap());
+static NOTE: LazyLock<Regex> = LazyLock::new(|| {
+    let notes = r"JSON of shape .* · select with expand|leading timestamps cut\]|(at least )?[\d,]+ \w+ not shown";
+    Regex::new(&format!(r"\[oarlock: (?:{notes})")).unwrap()
+});
 
 pub fn lines(bytes: &[u8]) -> Vec<&[u8]> {
     let lines = bytes.split_inclusive(|&byte| byte == b'\n');
@@ -72,45 +75,69 @@ pub fn account(options: Options<'_>, output: &[u8], view: &View) {
             "an unmarked cut"
         );
     };
-    let (mut at, mut next, mut whole) = (0, 0, 0);
-    while next < source.len() {
-        let found = |at: usize| {
-            shown
-                .get(at)
-                .filter(|line| opening(line) == ours)
-                .and_then(|line| MARKER.captures(line))
-        };
-        let number = |text: regex::bytes::Match<'_>| -> u64 {
-            String::from_utf8_lossy(text.as_bytes())
-                .replace(',', "")
-                .parse()
-                .unwrap()
-        };
-        let (line, here) = (source[next], options.first_line + next as u64);
-        let is_played = options.is_log() && has_controls(line);
-        if let Some(inside) = found(at + 1).and_then(|found| found.get(4)) {
-            let (start, end) = (shown[at], shown[at + 2]);
-            assert_eq!(number(inside), here);
-            assert!(is_drawn_from(&[start, end].concat(), line));
-            assert!(is_played || line.ends_with(end));
-            assert!(options.is_log() || line.starts_with(start));
-            (at, next) = (at + 3, next + 1);
-        } else if let Some(found) = found(at) {
-            let [count, first, last] = [1, 2, 3].map(|group| found.get(group).map(number));
-            assert_eq!(first, Some(here));
-            assert_eq!(last.or(first), count.map(|count| here + count - 1));
-            (at, next) = (at + 1, next + count.unwrap() as usize);
-        } else {
-            let text = shown.get(at).copied().unwrap_or_default();
-            match (options.is_log(), is_played) {
-                (false, _) => assert_eq!(text, line),
-                (true, false) => assert!(line.ends_with(text), "line {here}"),
-                (true, true) => assert!(is_drawn_from(text, line), "line {here}"),
+    let found = |at: usize| {
+        let line = shown.get(at).filter(|line| opening(line) == ours);
+        line.and_then(|line| MARKER.captures(line))
+    };
+    let number = |text: &[u8]| -> u64 {
+        let text = String::from_utf8_lossy(text).replace(',', "");
+        text.parse().unwrap()
+    };
+    let (mut at, mut whole) = (0, 0);
+    // The latest marker lists these lines, or else says how many are cut up to a last one.
+    let (mut listed, mut among) = (VecDeque::new(), None::<(u64, u64)>);
+    for (line, here) in source.iter().copied().zip(options.first_line..) {
+        if let Some(found) = found(at).filter(|_| listed.is_empty() && among.is_none()) {
+            let group = |name| found.name(name).map(|it| number(it.as_bytes()));
+            let (count, last) = (number(&found[1]), group("last").unwrap_or(here));
+            assert_eq!(group("first"), Some(here));
+            at += 1;
+            if found.name("among").is_some() {
+                among = Some((count - 1, last));
+                continue;
             }
-            (at, next, whole) = (at + 1, next + 1, whole + 1);
+            listed.extend(here..=last);
+            let below = found.name("below").into_iter();
+            for range in below.flat_map(|it| it.as_bytes().split(|&byte| byte == b' ')) {
+                let ends: Vec<u64> = range.split(|&byte| byte == b'-').map(number).collect();
+                listed.extend(ends[0]..=ends[ends.len() - 1]);
+            }
+            assert_eq!(listed.len() as u64, count);
+        }
+        if listed.front() == Some(&here) {
+            listed.pop_front();
+            continue;
+        }
+        let is_played = options.is_log() && has_controls(line);
+        let text = shown.get(at).copied().unwrap_or_default();
+        let inside = found(at + 1).and_then(|it| Some(number(it.name("inside")?.as_bytes())));
+        let is_shown = match (inside, options.is_log(), is_played) {
+            (Some(inside), ..) => inside == here,
+            (_, false, _) => text == line,
+            (_, true, false) => line.ends_with(text),
+            (_, true, true) => is_drawn_from(text, line),
+        };
+        if let Some((left, last)) = among.filter(|&(left, last)| !is_shown || left > last - here) {
+            assert!(left > 0 && (here < last || left == 1), "line {here}");
+            among = (here < last).then_some((left - 1, last));
+            continue;
+        }
+        assert!(
+            is_shown && among.is_none_or(|(_, last)| here < last),
+            "line {here}"
+        );
+        if inside.is_some() {
+            let end = shown[at + 2];
+            assert!(is_drawn_from(&[text, end].concat(), line));
+            assert!(is_played || line.ends_with(end));
+            assert!(options.is_log() || line.starts_with(text));
+            at += 3;
+        } else {
+            (at, whole) = (at + 1, whole + 1);
         }
     }
+    assert!(listed.is_empty() && among.is_none());
     assert!(shown.iter().skip(at).all(|line| line.is_empty()));
-    assert_eq!((next, whole), (source.len(), view.shown_lines));
+    assert_eq!(whole, view.shown_lines);
     assert!(view.is_cut || whole == view.total_lines);
 }

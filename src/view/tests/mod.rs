@@ -3,8 +3,10 @@
 mod invariants;
 mod json;
 mod kinds;
+mod many;
 mod outputs;
 mod playback;
+mod whole;
 
 use std::sync::LazyLock;
 

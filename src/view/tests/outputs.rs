@@ -38,6 +38,11 @@ const PIECES: &[&str] = &[
     "FAILED ",
     "Traceback (most recent call last):\n",
     "src/a.rs:1:2: ",
+    "FAIL a\n",
+    "  at f (b.js:3:4)\n",
+    "Expected: 1\n",
+    "Received:\n",
+    "--- Captured stdout ---\n",
     "2024-01-02T03:04:05Z ",
     "12:00:00\n",
     "[oarlock: 2 lines cut, 3-4]\n",
@@ -52,6 +57,7 @@ pub fn output() -> impl Strategy<Value = Vec<u8>> {
     let piece = prop_oneof![
         6 => select(PIECES).prop_map(|piece| piece.as_bytes().to_vec()),
         2 => "[a-z0-9 ]{1,30}\n?".prop_map(String::into_bytes),
+        1 => "([a-c]\\.py:[1-9]{1,2}: error: no [a-z]{1,3} here\n(  [a-z]{0,30}\n){0,3}){1,9}".prop_map(String::into_bytes),
         1 => vec(any::<u8>(), 1..20),
     ];
     let times = prop_oneof![4 => Just(1), 2 => 2..20_usize, 1 => 20..200_usize];

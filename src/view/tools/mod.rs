@@ -170,6 +170,17 @@ impl<'a> Recognizer<'a> {
         self.patterns = self.knowledge.patterns(&self.is_active);
     }
 
+    /// Tells whether the log is that of a tool whose routine lines are known.
+    pub fn knows_tool(&self) -> bool {
+        let tools = self.knowledge.index().tools.iter().enumerate();
+        tools
+            .filter(|&(index, _)| self.is_active[index])
+            .any(|(index, tool)| {
+                let is_own = index < self.knowledge.own.len();
+                is_own || !(tool.always || (tool.noise.is_empty() && tool.summary.is_empty()))
+            })
+    }
+
     pub fn is_failure(&self, line: &[u8]) -> bool {
         let line = &line[..line.len().min(MATCHED_BYTES)];
         self.patterns
