@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::iter::once;
 
+use super::fold::indent;
 use super::parts::is_blank;
 use super::pool::Line;
 use super::reports::{self, Report, own_place};
@@ -13,6 +14,7 @@ use super::signal::Signal;
 /// The ranker alone does well with fewer reports.
 const FEWEST: usize = 4;
 const MOST_WHOLE: usize = 3;
+const MOST_EXPLAINING: usize = 3;
 const LAST_LINES: usize = 3;
 const LONGEST_OUTCOME: usize = 400;
 const MOST_VALUE_LINES: usize = 12;
@@ -52,11 +54,10 @@ pub fn promote(lines: &mut [Line], budget: usize) -> Vec<Report> {
         .collect();
     turns.sort_by_key(|&(turn, report)| (!is_failure(report), turn));
     let firsts = turns.iter().filter(|&&(turn, _)| turn == 0);
-    order.extend(within(
-        lines,
-        firsts.flat_map(|(_, it)| gist(lines, it)),
-        budget / 8,
-    ));
+    let gists = firsts.clone().flat_map(|(_, it)| gist(lines, it));
+    let explanations = firsts.flat_map(|(_, it)| explanation(lines, it));
+    let firsts = gists.chain(explanations).filter(|at| !order.contains(at));
+    order.extend(within(lines, firsts.collect::<Vec<_>>(), budget / 8));
     let (failed, others) = turns.split_at(failures);
     for group in [failed, others] {
         let group = || group.iter().map(|&(_, report)| report);
@@ -215,5 +216,16 @@ fn gist(lines: &[Line], report: &Report) -> Vec<usize> {
         .chain(once(report.message))
         .chain(sequel)
         .chain(values)
+        .collect()
+}
+
+/// Returns the first lines that are indented under a report's message.
+fn explanation(lines: &[Line], report: &Report) -> Vec<usize> {
+    let is_under = |&at: &usize| {
+        indent(&lines[at]) > indent(&lines[report.message]) && lines[at].signal > Signal::Aside
+    };
+    (report.message + 1..report.lines.end)
+        .take_while(is_under)
+        .take(MOST_EXPLAINING)
         .collect()
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::fold::indent;
 use super::place::contains;
 use super::pool::Line;
 use super::signal::Signal;
@@ -129,12 +130,10 @@ fn pair(lines: &[Line]) -> Option<usize> {
     let mut later = lines.iter().enumerate().skip(1).take(MOST_VALUE_LINES);
     let (at, has_value) = later.find_map(|(at, line)| Some((at, label(line, others)?)))?;
     let value = lines[at + 1..].iter().take(MOST_VALUE_LINES);
-    Some(
-        at + 1
-            + value
-                .take_while(|line| !has_value && !is_blank(line))
-                .count(),
-    )
+    let is_next_label =
+        |line: &Line| indent(line) <= indent(&lines[at]) && line.words().contains(&b':');
+    let goes_on = |line: &&Line| !(has_value || is_blank(line) || is_next_label(line));
+    Some(at + 1 + value.take_while(goes_on).count())
 }
 
 /// Returns the length of a short difference that starts here, with lines of both signs.

@@ -20,7 +20,7 @@ const RUNS: &[(&str, &str, i32, &str, usize)] = &[
     ("javac-many", "javac Cart.java", 1, r"Cart\.java:\d+: error: .*", 72),
     ("clippy-many", "cargo clippy", 0, r"warning: .*\n +--> src/lib\.rs:\d+", 36),
     ("prove-many", "prove -v", 1, r"t/a\.t line \d+", 72),
-    ("pytest-captured", "pytest -q", 1, r"DEBUG .*", 18),
+    ("pytest-captured", "pytest -q", 1, r"DEBUG in -?\d.*", 18),
     ("pytest-captured-long", "pytest", 1, r"DEBUG row \d.*", 90),
     ("pytest-collect", "pytest --collect-only -q", 0, r"test_names\.py::\w+", 32),
 ];
