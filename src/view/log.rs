@@ -2,7 +2,6 @@
 //! less than the first of its kind, and the end of a log counts for more than its middle.
 
 use super::fold::{extend_asides, fold_runs, fold_warnings};
-use super::lines::Extent;
 use super::parts;
 use super::pool::Line;
 use super::render::{Style, shown_length};
@@ -110,7 +109,7 @@ impl<'a> LogRanker<'a> {
     }
 
     /// Takes out what is not worth showing even where there is room, and says how to show the rest.
-    pub fn settle(&self, lines: &mut [Line], extent: &Extent) -> (Style, Vec<Report>) {
+    pub fn settle(&self, lines: &mut [Line]) -> (Style, Vec<Report>) {
         let budget = self.options.budget();
         let stamped = lines.iter().filter(|line| line.stamp > 0).count();
         let mut style = Style {
@@ -120,7 +119,7 @@ impl<'a> LogRanker<'a> {
             is_terse: true,
         };
         let played: usize = lines.iter().map(|line| line.text.len() + 1).sum();
-        let is_small = played <= budget && lines.len() as u64 == extent.lines;
+        let is_small = played <= budget;
         if is_small && (played <= SHORT_LOG_BYTES || !self.recognizer.knows_tool()) {
             lines.iter_mut().for_each(|line| line.score = 1.0);
             style.longest_line = budget;

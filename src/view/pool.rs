@@ -16,7 +16,7 @@ const LAYOUT_BITS: u32 = 15;
 /// A line is routine once its layout has come this often.
 const ROUTINE_AFTER: u32 = 48;
 /// Nothing is routine among this many first lines, so that like failures can be placed and counted.
-const FIRST_LINES: usize = 1_000;
+const FIRST_LINES: usize = 4_000;
 /// Routine lines this close to a new one may be its context.
 const CONTEXT_BEFORE: usize = 16;
 const CONTEXT_AFTER: u32 = 32;
@@ -163,7 +163,7 @@ impl<'a> Pool<'a> {
             .take(usize::MAX, self.ranker.is_some(), &mut self.lines);
         self.rank();
         let (style, reports) = match &self.ranker {
-            Some(ranker) => ranker.settle(&mut self.lines, extent),
+            Some(ranker) => ranker.settle(&mut self.lines),
             None => (data::style(self.options), Vec::new()),
         };
         render::render(&self.lines, &reports, extent, style, note)

@@ -108,10 +108,12 @@ fn what_is_held_stops_growing() {
             viewer.feed(&chunk);
             let (splitter, pool) = viewer.stream();
             let held = splitter.held_bytes() + pool.held_bytes();
-            assert!(
-                held < if unit == b"\n" { 2_000_000 } else { 300_000 },
-                "{held} of {unit:?}"
-            );
+            let most = match unit {
+                b"\n" => 2_000_000,
+                [.., b'\n'] => 600_000,
+                _ => 300_000,
+            };
+            assert!(held < most, "{held} of {unit:?}");
         }
     }
 }
