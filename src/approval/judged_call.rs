@@ -26,6 +26,8 @@ pub struct Judged<'a> {
     pub input: &'a Input,
     /// These are the variables that the call sets for all of its steps.
     pub env: &'a [(String, String)],
+    /// An earlier call left these.
+    pub kept: &'a [(String, String)],
     /// A host's hook issued this.
     pub token: Option<&'a str>,
     pub workspace: &'a Path,
@@ -211,6 +213,11 @@ impl Judged<'_> {
             lines.extend(step.env.iter().map(|pair| variable("This step", pair)));
         }
         lines.extend(self.env.iter().map(|pair| variable("The call", pair)));
+        lines.extend(
+            self.kept
+                .iter()
+                .map(|pair| variable("An earlier call", pair)),
+        );
         match self.input {
             Input::Closed => {}
             Input::Inherited => {

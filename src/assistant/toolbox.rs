@@ -123,6 +123,8 @@ impl<'a> Toolbox<'a> {
             tools: &self.tools,
             interrupt: self.interrupt,
             is_task: false,
+            patience: Default::default(),
+            shares_session: false,
             spellings: &spellings(&call.arguments),
             door: self.tools.front_door(tool),
         };

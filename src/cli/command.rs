@@ -57,7 +57,9 @@ pub(super) fn run(
     request.timeout = args.timeout.map(Into::into);
     request.grants = args.grant;
     request.token = args.token;
-    request.reports_directory = args.report_directory;
+    if args.report_directory {
+        request.ending = crate::engine::Ending::Directory;
+    }
     if is_hooked {
         let given = Path::new(args.cwd.as_deref().unwrap_or("."));
         let directory = given.real_path().unwrap_or_else(|_| given.to_owned());

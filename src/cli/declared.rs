@@ -104,7 +104,7 @@ fn serve(global: &Global, mut tools: Vec<Declaration>) -> Result<(), Failure> {
     }
     config.environment.inherit = true;
     (config.tools, config.declared) = (Vec::new(), tools);
-    Ok(mcp::serve_stdio(Engine::new(config))?)
+    Ok(mcp::serve_stdio(Engine::new(config), |_, _| None)?)
 }
 
 fn read_blocks(words: &[OsString]) -> Result<Vec<Declaration>, UsageError> {

@@ -10,6 +10,7 @@ use clap::ValueHint;
 use super::{Failure, print};
 use crate::config::Config;
 use crate::engine::{Engine, Error};
+use crate::hosts::init::{call_limit, call_limit_over_http};
 use crate::mcp::http::{self, Token};
 use crate::mcp::{self, ServeError};
 
@@ -49,7 +50,7 @@ pub(super) fn run(config: Config, args: Args) -> Result<ExitCode, Failure> {
             if io::stdin().is_terminal() {
                 print::note(AT_A_TERMINAL);
             }
-            mcp::serve_stdio(engine)?;
+            mcp::serve_stdio(engine, call_limit)?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -82,10 +83,15 @@ fn over_http(mut config: Config, address: SocketAddr, args: Args) -> Result<(), 
         allowed_hosts: args.allow_host,
         token,
     };
-    Ok(mcp::serve_http(engine, settings, |url| {
-        let notes = notes.join("\noarlock: ");
-        print::note(&format!("oarlock: serving {url}\noarlock: {notes}"));
-    })?)
+    Ok(mcp::serve_http(
+        engine,
+        settings,
+        call_limit_over_http,
+        |url| {
+            let notes = notes.join("\noarlock: ");
+            print::note(&format!("oarlock: serving {url}\noarlock: {notes}"));
+        },
+    )?)
 }
 
 /// A broken policy stops the start, where the user sees it, rather than the first call.

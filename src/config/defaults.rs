@@ -48,6 +48,7 @@ impl Config {
             },
             jobs: JobsConfig {
                 wait: Duration::from_secs(30),
+                is_wait_set: false,
                 timeout_backgrounds: false,
                 backgrounds_unasked: true,
                 shell_timeout: Duration::from_secs(MINUTE),

@@ -242,6 +242,7 @@ impl File {
         set(&mut to.login_timeout, from.login_timeout_seconds);
 
         let (to, from) = (&mut config.jobs, self.jobs);
+        to.is_wait_set |= from.wait_seconds.is_some();
         set(&mut to.wait, from.wait_seconds);
         set(&mut to.timeout_backgrounds, from.timeout_backgrounds);
         set(&mut to.shell_timeout, from.shell_timeout_seconds);

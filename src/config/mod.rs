@@ -110,6 +110,8 @@ pub(crate) struct EnvironmentConfig {
 pub(crate) struct JobsConfig {
     /// A call waits this long before it hands back a job id.
     pub wait: Duration,
+    /// Someone chose that, so it does not grow to what a host allows.
+    pub is_wait_set: bool,
     /// `cmd` is Hanzo's, whose `timeout` is the time to wait.
     pub timeout_backgrounds: bool,
     /// Hanzo's tools hand back a job id after `wait` even if the call gives no `timeout`.

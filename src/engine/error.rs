@@ -59,6 +59,10 @@ pub enum Cause {
     UnknownJob(String),
     #[error("job {0} takes no input. Start the command with `pty`, or give it `stdin`")]
     NoTerminal(String),
+    #[error(
+        "no closing `head`, `tail` or `grep` of {0} read anything that was kept. Its own id gives its output"
+    )]
+    NothingFiltered(String),
     #[error("job {0} has ended, so the input was not sent")]
     Ended(String),
     /// The part of an output that was asked for does not exist.

@@ -8,7 +8,7 @@ use crate::store::Status;
 const MOST_ENDED: usize = 20;
 
 impl Engine {
-    /// Lists the newest first. A job that is damaged is left out; asking for it by id says why.
+    /// Lists those that run first, and then the newest. A job that is damaged is left out; asking for it by id says why.
     pub(crate) fn recent_jobs(&self) -> Result<Vec<Status>, Error> {
         self.supervisors.drop_ended();
         let workspace = &self.config.workspace;
@@ -29,7 +29,7 @@ impl Engine {
         let live = self.store.live_ids().into_iter();
         jobs.extend(live.chain(self.supervisors.own_ids()).filter_map(read));
         let mut jobs: Vec<Status> = jobs.into_iter().collect::<Result<_, _>>()?;
-        jobs.sort_by_key(|job| std::cmp::Reverse(job.started_ms));
+        jobs.sort_by_key(|job| (job.is_over, std::cmp::Reverse(job.started_ms)));
         Ok(jobs)
     }
 }

@@ -7,6 +7,7 @@ mod environment;
 mod error;
 mod handle;
 mod history;
+mod keeping;
 mod listing;
 mod login;
 mod pattern;
@@ -42,7 +43,7 @@ use crate::policy::{Policy, Sandbox, Verdict};
 pub use crate::sandbox::{Fence, Grant};
 pub use crate::store::{IdStyle, State, Status, StepStatus, Tally};
 use crate::store::{Store, debug, debug_log, mask::Secrets};
-pub use crate::supervisor::process::Input;
+pub use crate::supervisor::process::{Ending, Input};
 
 /// Runs commands in one workspace.
 pub struct Engine {
@@ -140,10 +141,17 @@ impl Engine {
         self.supervisors.drop_ended();
         let plan = plan::prepare(self, request)?;
         let status = plan.first_status();
+        let mut given = Vec::new();
+        if request.ending == Ending::Variables {
+            given.extend(plan.steps.iter().flat_map(|it| it.permit.env()).cloned());
+            given.retain(|(name, _)| request.env.iter().any(|(given, _)| given == name));
+        }
         let channel = self
             .supervisors
             .assign(plan, &self.store, self.environment())?;
-        Ok(Job::started(self, status, channel, request.tied))
+        let mut job = Job::started(self, status, channel, request.tied);
+        job.given_variables = given;
+        Ok(job)
     }
 
     /// Judges a command as `request` would run it, and runs nothing.

@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::policy::{Action, Declared};
 use crate::sandbox::Grant;
 use crate::store::IdStyle;
-use crate::supervisor::process::Input;
+use crate::supervisor::process::{Ending, Input};
 use crate::syntax::shell_line;
 
 /// A command to run, and how.
@@ -39,8 +39,9 @@ pub struct Request {
     pub(crate) tied: bool,
     /// A host's hook issued this, for an approval that was given in the host.
     pub(crate) token: Option<String>,
-    /// Its status is to say in which directory its shell ended.
-    pub(crate) reports_directory: bool,
+    /// Its status is to say this much of how its shell ended.
+    pub(crate) ending: Ending,
+    pub(crate) kept: super::keeping::Kept,
     pub(crate) id_style: IdStyle,
     /// The request's one program is a subcommand of our own, which no rule judges.
     pub(crate) own_work: Option<OwnWork>,

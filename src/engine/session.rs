@@ -13,6 +13,7 @@ const MOST_JOBS: usize = 4096;
 #[derive(Default)]
 pub struct Session {
     pub shown: Shown,
+    pub keeper: super::keeping::Keeper,
     pub(super) approvals: Memory,
     /// The client has a policy of its own, since an approval can add rules to it.
     pub(super) policies: Policies,

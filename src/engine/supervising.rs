@@ -5,14 +5,16 @@ use crate::os;
 use crate::supervisor::wire::Plan;
 use crate::supervisor::{self, Observer, Recorder};
 
-/// If this process was started as a supervisor or to keep history, acts as one and gives the status to exit with.
+/// If this process was started as a supervisor or one of its helpers, acts as one and gives the status to exit with.
 pub fn supervise_if_asked() -> Option<i32> {
     #[cfg(target_os = "linux")]
     if let Some(status) = crate::history::keep_if_asked() {
         return Some(status);
     }
     super::pool::use_own_executable();
-    supervisor::probe_if_asked().or_else(|| supervisor::supervise_if_asked(observers))
+    supervisor::probe_if_asked()
+        .or_else(supervisor::process::feed_if_asked)
+        .or_else(|| supervisor::supervise_if_asked(observers))
 }
 
 /// Forks a supervisor for one job, which saves loading the program twice. Call it before anything else.

@@ -1,6 +1,6 @@
 //! Answers MCP requests from the registry of tools: listing, calling, progress and cancellation.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{
@@ -13,6 +13,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::task::spawn_blocking;
 
+use super::CallLimit;
 use super::elicitation::{self, OpenQuestions};
 use super::tasks::{self, ToolStores};
 use crate::engine::{self, Answer, Engine, Question};
@@ -20,7 +21,9 @@ use crate::os::Interrupt;
 use crate::reply::FrontDoor;
 use crate::store::debug;
 use crate::store::tasks::TaskStoreError;
-use crate::tools::{Call, CallError, JsonObject, Registry, Reply, Spellings, Tool, UnknownTool};
+use crate::tools::{
+    Call, CallError, JsonObject, Patience, Registry, Reply, Spellings, Tool, UnknownTool,
+};
 
 const RESULT_KEY: &str = "oarlock/result";
 const OPENING: Duration = Duration::from_millis(20);
@@ -38,15 +41,24 @@ pub(super) struct Shared {
     pub tools: Registry,
     pub stores: ToolStores,
     questions: OpenQuestions,
+    call_limit: CallLimit,
+    /// This is the limit of the client that called last, by its name.
+    last_limit: Mutex<Option<(String, Option<Duration>)>>,
 }
 
 impl Handler {
-    pub fn new(engine: Engine, tools: Registry) -> Result<Self, TaskStoreError> {
+    pub fn new(
+        engine: Engine,
+        tools: Registry,
+        call_limit: CallLimit,
+    ) -> Result<Self, TaskStoreError> {
         let shared = Arc::new(Shared {
             stores: ToolStores::open(engine.config(), &tools)?,
             engine: Arc::new(engine),
             tools,
             questions: OpenQuestions::default(),
+            call_limit,
+            last_limit: Mutex::default(),
         });
         tasks::resume(&shared)?;
         Ok(Self {
@@ -66,6 +78,19 @@ impl Handler {
     fn engine(&self) -> &Arc<Engine> {
         let own = self.own_engine.as_ref().and_then(OnceLock::get);
         own.unwrap_or(&self.shared.engine)
+    }
+
+    /// Starts the clock of a call that has just arrived.
+    fn patience(&self, context: &RequestContext<RoleServer>) -> Patience {
+        let name = context.client_info().map(|it| it.name).unwrap_or_default();
+        let mut last = (self.shared.last_limit.lock()).unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(known, _)| *known != name);
+        let (_, limit) = last.get_or_insert_with(|| {
+            let limit = (self.shared.call_limit)(&name, &self.engine().config().workspace);
+            debug!("the client {name:?} gives a call {limit:?}");
+            (name, limit)
+        });
+        Patience::new(*limit)
     }
 
     /// Readies the engine between the opening of the session, which it would slow, and the first call.
@@ -102,11 +127,11 @@ impl Handler {
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, UnknownTool> {
         let (engine, questions) = (self.engine(), &self.shared.questions);
-        let patience = engine.config().approvals.patience;
+        let (patience, time) = (engine.config().approvals.patience, self.patience(context));
         let mut answered = questions.close(&request);
         let is_stale = request.request_state.is_some() && answered.is_none();
         loop {
-            let mut reply = self.attempt(&request, answered, context).await?;
+            let mut reply = self.attempt(&request, answered, time, context).await?;
             let Some(question) = reply.question.take() else {
                 return Ok(tasks::respond(&self.shared, &request.name, reply, context).await);
             };
@@ -138,6 +163,7 @@ impl Handler {
         &self,
         request: &Arc<CallToolRequestParams>,
         answered: Option<(Question, Answer)>,
+        patience: Patience,
         context: &RequestContext<RoleServer>,
     ) -> Result<Reply, UnknownTool> {
         let interrupt = match Interrupt::new() {
@@ -150,6 +176,10 @@ impl Handler {
             }
         };
         let is_task = self.shared.stores.has_own(&request.name) && tasks::are_declared(context);
+        let shares_session = self
+            .own_engine
+            .as_ref()
+            .is_some_and(|it| it.get().is_none());
         let mut work = spawn_blocking({
             let (shared, interrupt) = (Arc::clone(&self.shared), Arc::clone(&interrupt));
             let (engine, request) = (Arc::clone(self.engine()), Arc::clone(request));
@@ -162,6 +192,8 @@ impl Handler {
                     tools: &shared.tools,
                     interrupt: &interrupt,
                     is_task,
+                    patience,
+                    shares_session,
                     spellings: &spellings,
                     door: shared.tools.front_door(tool),
                 };

@@ -35,6 +35,9 @@ const LONGEST_MESSAGE_BYTES: usize = 16 << 20;
 /// Each waiting call holds a thread; calls past this number queue.
 const MOST_CALLS_AT_ONCE: usize = 2048;
 
+/// Says how long the client of a name lets a call take in a workspace, if that is known.
+pub(crate) type CallLimit = fn(&str, &std::path::Path) -> Option<Duration>;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ServeError {
     #[error(transparent)]
@@ -68,19 +71,20 @@ impl ServeError {
 }
 
 /// Serves one client until it closes our standard input or output.
-pub(crate) fn serve_stdio(engine: Engine) -> Result<(), ServeError> {
+pub(crate) fn serve_stdio(engine: Engine, limit: CallLimit) -> Result<(), ServeError> {
     let tools = Registry::new(engine.config())?;
-    run(Handler::new(engine, tools)?, serve)
+    run(Handler::new(engine, tools, limit)?, serve)
 }
 
 /// Serves any number of clients until SIGTERM or SIGINT. `announce` gets the URL.
 pub(crate) fn serve_http(
     engine: Engine,
     settings: http::Settings,
+    limit: CallLimit,
     announce: impl FnOnce(&str),
 ) -> Result<(), ServeError> {
     let tools = Registry::new(engine.config())?;
-    run(Handler::new(engine, tools)?, |handler| {
+    run(Handler::new(engine, tools, limit)?, |handler| {
         http::serve(handler, settings, announce)
     })
 }

@@ -56,3 +56,10 @@ fn through_draft(
     }
     written
 }
+
+/// Gives the path by which another process can start this program, unless that is now another file.
+pub fn own_path() -> Option<PathBuf> {
+    // Linux adds " (deleted)" to the path of a program that was replaced.
+    let path = std::env::current_exe().ok()?;
+    (path.is_file() && path.to_str().is_some()).then_some(path)
+}

@@ -37,7 +37,7 @@ pub use confinement::*;
 pub use errors::*;
 pub use facts::{EntryType, FileFacts};
 pub use family::{FAMILY, Family};
-pub use files::{RealPath, replace_file, replace_private_file};
+pub use files::{RealPath, own_path, replace_file, replace_private_file};
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(target_os = "macos")]

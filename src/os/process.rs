@@ -67,3 +67,11 @@ pub struct PipeId {
     pub(super) boot: String,
     pub(super) inode: u64,
 }
+
+/// The signs that processes will not end by themselves.
+#[derive(Default)]
+pub struct Serving {
+    /// They listen on these TCP ports.
+    pub ports: std::collections::BTreeSet<u16>,
+    pub watches_files: bool,
+}

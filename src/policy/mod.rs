@@ -47,6 +47,8 @@ pub struct Proposal<'a> {
     pub workspace: &'a Path,
     /// The call itself sets these variables. `${NAME}` is not yet expanded in them.
     pub env: Vec<(String, String)>,
+    /// An earlier call left these variables, whose values are final.
+    pub kept: &'a [(String, String)],
     /// This is the text of standard input, where the call gives it.
     pub input: Option<&'a str>,
     /// The command's standard input is a terminal or a pipe, whose text we do not see.

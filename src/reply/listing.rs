@@ -20,6 +20,7 @@ fn line(job: &Status) -> String {
     if !job.left_running.is_empty() {
         state += &format!(", {} left running", job.left_running.len());
     }
+    state.extend(phrases::ports(job).map(|ports| format!(", {ports}")));
     let time = phrases::duration(whole.duration_ms);
     format!("{}  {state:9} {time:>6}  {}", whole.id, whole.command)
 }

@@ -18,6 +18,7 @@ mod phrases;
 mod screen;
 mod status_line;
 mod streams;
+mod unfiltered;
 mod viewing;
 
 pub use expand::{Expansion, Selector, expand};

@@ -47,6 +47,19 @@ pub fn clauses(notice: &Notice) -> Vec<String> {
             "wait_for had no time to search the last {} bytes",
             count(*bytes)
         ),
+        Notice::KeptDirectory { path } => {
+            format!("kept directory: {}", visible(&path.to_string_lossy()))
+        }
+        Notice::NothingKept => "nothing new was kept: the shell was stopped, replaced or given an \
+                                EXIT trap, or its variables pass 64 KiB"
+            .into(),
+        Notice::CredentialsNotKept { names } => {
+            format!("a credential is not kept: {}", summarize(&names.join(", ")))
+        }
+        Notice::KeepsAtEnd => "its directory and variables are kept once it ends".into(),
+        Notice::EndsWithCall => {
+            "the directory and variables end with this call; keep=true makes them last".into()
+        }
         Notice::AwaitsHistory => "it starts once history has its copy of the workspace".into(),
         Notice::NotUndoable { obstacle } => {
             format!("cannot be undone: {}", history::obstacle(obstacle))

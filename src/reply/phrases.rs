@@ -1,7 +1,7 @@
 //! The words for a state, alike in status lines, step headings and listings.
 
 use crate::os;
-use crate::store::{State, StepStatus, StopCause};
+use crate::store::{State, Status, StepStatus, StopCause};
 
 pub fn state(step: &StepStatus) -> String {
     match (step.state, step.exit_code, step.signal) {
@@ -35,6 +35,18 @@ pub fn cause(step: &StepStatus) -> Option<&'static str> {
 pub fn pipeline(step: &StepStatus) -> Option<String> {
     let codes: Vec<String> = step.failed_pipeline.iter().map(i32::to_string).collect();
     (!codes.is_empty()).then(|| format!("an early pipeline stage failed: {}", codes.join(" | ")))
+}
+
+pub fn ports(job: &Status) -> Option<String> {
+    const MOST_NAMED: usize = 8;
+    let named = Vec::from_iter(job.ports.iter().take(MOST_NAMED).map(u16::to_string));
+    let more = if job.ports.len() > MOST_NAMED {
+        " and more"
+    } else {
+        ""
+    };
+    let noun = if named.len() > 1 { "ports" } else { "port" };
+    (!named.is_empty()).then(|| format!("listening on {noun} {}{more}", named.join(", ")))
 }
 
 pub fn duration(milliseconds: u64) -> String {

@@ -28,10 +28,14 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
             .unwrap_or_default();
         parts.push(format!("seems to be waiting for input{how}"));
     }
+    parts.extend(phrases::ports(status));
     if !status.steps.is_empty() {
         parts.push(format!("steps: {}", phrases::tally(status.steps.iter())));
     }
     parts.extend(phrases::pipeline(whole));
+    if show == Show::Unseen {
+        parts.extend(job.hidden_errors(view, door));
+    }
     parts.extend(archive_remark(status));
     parts.extend(status.worded_notices.iter().cloned());
     parts.extend(

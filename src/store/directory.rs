@@ -13,6 +13,8 @@ use crate::os;
 pub const OUTPUT: &str = "output";
 /// The archive of standard error, where that is kept apart.
 pub const ERRORS: &str = "stderr";
+/// The archive of what a command's closing filters read.
+pub const UNFILTERED: &str = "unfiltered";
 
 const ID_ALPHABET: &[u8] = b"0123456789abcdefghjkmnpqrstvwxyz";
 /// How much of a workspace's index a listing reads.

@@ -17,7 +17,7 @@ mod versioned;
 
 pub use changes::{ChangeCounts, Loss, Obstacle};
 pub(crate) use debug_log::debug;
-pub use directory::{ERRORS, IdStyle, OUTPUT, Store, step_archive};
+pub use directory::{ERRORS, IdStyle, OUTPUT, Store, UNFILTERED, step_archive};
 pub use ledger::Tally;
 pub use lines::{append_lines, append_rotating};
 pub use notice::Notice;

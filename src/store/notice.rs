@@ -55,6 +55,20 @@ pub enum Notice {
     SearchUnfinished {
         bytes: u64,
     },
+    /// The client's calls start here, which is relative to the workspace if it lies in it. Only a
+    /// caller notes this, and the four that follow.
+    KeptDirectory {
+        path: PathBuf,
+    },
+    /// The shell ended without a report of its directory and variables.
+    NothingKept,
+    CredentialsNotKept {
+        names: Vec<String>,
+    },
+    /// The job still runs, and is kept from when it has ended.
+    KeepsAtEnd,
+    /// All that the command changed was its own shell.
+    EndsWithCall,
     /// The command waits while history copies the workspace. The notice goes when it starts.
     AwaitsHistory,
     NotUndoable {

@@ -1,6 +1,7 @@
 //! Where a job stands. This is both what a supervisor reports and what is stored, so a new field
 //! needs a default and no field changes its meaning.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -98,6 +99,9 @@ pub struct StepStatus {
     pub duration_ms: u64,
     /// The statuses of a pipeline whose last stage hid an earlier failure.
     pub failed_pipeline: Vec<i32>,
+    /// What closing filters read came from a stage that failed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_filtered_failure: bool,
     /// The step's shell ended in this directory, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_directory: Option<String>,
@@ -174,7 +178,18 @@ pub struct Status {
     pub has_terminal: bool,
     /// This is the extent of standard error, if that was asked for apart.
     pub errors: Option<Extent>,
+    /// This is the extent of what closing filters read, if they read anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfiltered: Option<Extent>,
+    /// A lone command's shell changed these exported variables, or unset them, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_variables: Option<BTreeMap<String, Option<String>>>,
     pub awaits_input: bool,
+    /// The job's processes listen on these TCP ports. Only the answer to a query says so.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ports: Vec<u16>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub watches_files: bool,
     pub left_running: Vec<Leftover>,
     pub notices: Vec<Notice>,
     /// These are known once the command has ended, if history is on.

@@ -1,13 +1,15 @@
 //! All that a supervisor stores about its job. A failure to store never stops the job.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 
 use crate::os::{self, Listener};
 use crate::store::archive::Writer;
-use crate::store::mask::Masker;
-use crate::store::{ERRORS, Notice, OUTPUT, Record, Status, step_archive};
+use crate::store::mask::{Masker, is_credential};
+use crate::store::{ERRORS, Notice, OUTPUT, Record, Status, UNFILTERED, step_archive};
+use crate::supervisor::process::{MOST_KEPT_BYTES, STREAMS, UNFILTERED_STREAM};
 use crate::supervisor::wire::Plan;
 
 const DIRECT_BYTES: usize = 4096;
@@ -17,16 +19,43 @@ pub struct Journal<'a> {
     record: Option<Record>,
     pub listener: Option<Listener>,
     /// For a graph, this holds every step's output as it came, under headings.
-    output: Writer,
+    output: Joint,
+    /// This holds what closing filters read, likewise.
+    unfiltered: Joint,
     errors: Option<Writer>,
     steps: Vec<Writer>,
-    /// The step that wrote to `output` last.
-    heading: Option<usize>,
-    is_mid_line: bool,
     /// The maskers are kept by step and stream.
     maskers: BTreeMap<(usize, usize), Masker>,
     has_masked: bool,
     pub bytes: u64,
+}
+
+/// An archive that all steps write to.
+struct Joint {
+    archive: Writer,
+    /// The step that wrote last.
+    heading: Option<usize>,
+    is_mid_line: bool,
+}
+
+impl Joint {
+    fn new(archive: Writer) -> Self {
+        Self {
+            archive,
+            heading: None,
+            is_mid_line: false,
+        }
+    }
+
+    fn append(&mut self, plan: &Plan, step: usize, bytes: &[u8]) {
+        if plan.is_graph && self.heading.replace(step) != Some(step) {
+            let line_end = if self.is_mid_line { "\n" } else { "" };
+            let heading = format!("{line_end}--- {} ---\n", plan.steps[step].id);
+            self.archive.append(heading.as_bytes());
+        }
+        self.archive.append(bytes);
+        self.is_mid_line = !bytes.ends_with(b"\n");
+    }
 }
 
 impl<'a> Journal<'a> {
@@ -42,11 +71,10 @@ impl<'a> Journal<'a> {
             plan,
             record: None,
             listener: None,
-            output: writer(OUTPUT, share),
+            output: Joint::new(writer(OUTPUT, share)),
+            unfiltered: Joint::new(writer(UNFILTERED, share.min(MOST_KEPT_BYTES))),
             errors: plan.splits_streams.then(|| writer(ERRORS, share)),
             steps: (0..step_count).map(step).collect(),
-            heading: None,
-            is_mid_line: false,
             maskers: BTreeMap::new(),
             has_masked: false,
             bytes: 0,
@@ -89,7 +117,7 @@ impl<'a> Journal<'a> {
                 listener => Some(listener?),
             };
         }
-        self.output.prepare();
+        self.output.archive.prepare();
         self.create_record(status)
     }
 
@@ -101,7 +129,9 @@ impl<'a> Journal<'a> {
 
     pub fn append(&mut self, step: usize, stream: usize, bytes: &[u8]) {
         let secrets = &self.plan.secrets;
-        self.bytes += bytes.len() as u64;
+        if stream != UNFILTERED_STREAM {
+            self.bytes += bytes.len() as u64;
+        }
         self.through_masker(step, stream, |masker, emit| {
             masker.feed(secrets, bytes, emit)
         });
@@ -117,7 +147,7 @@ impl<'a> Journal<'a> {
     /// Stores all that was held back of a step's output.
     pub fn flush(&mut self, step: usize) {
         let secrets = &self.plan.secrets;
-        for stream in 0..2 {
+        for stream in 0..STREAMS {
             self.through_masker(step, stream, |masker, emit| masker.finish(secrets, emit));
             self.maskers.remove(&(step, stream));
         }
@@ -145,22 +175,17 @@ impl<'a> Journal<'a> {
     }
 
     fn store(&mut self, step: usize, stream: usize, bytes: &[u8]) {
-        let Some(&last) = bytes.last() else {
+        if bytes.is_empty() {
             return;
-        };
-        if let Some(errors) = self.errors.as_mut().filter(|_| stream == 1) {
+        } else if stream == UNFILTERED_STREAM {
+            return self.unfiltered.append(self.plan, step, bytes);
+        } else if let Some(errors) = self.errors.as_mut().filter(|_| stream == 1) {
             return errors.append(bytes);
         }
         if let Some(archive) = self.steps.get_mut(step) {
             archive.append(bytes);
-            if self.heading.replace(step) != Some(step) {
-                let line_end = if self.is_mid_line { "\n" } else { "" };
-                let heading = format!("{line_end}--- {} ---\n", self.plan.steps[step].id);
-                self.output.append(heading.as_bytes());
-            }
         }
-        self.output.append(bytes);
-        self.is_mid_line = last != b'\n';
+        self.output.append(self.plan, step, bytes);
     }
 
     /// Brings the sizes in `status` up to date.
@@ -168,7 +193,8 @@ impl<'a> Journal<'a> {
         if self.has_masked {
             status.note(Notice::SecretsMasked);
         }
-        status.whole.output = self.output.extent();
+        status.whole.output = self.output.archive.extent();
+        status.unfiltered = Some(self.unfiltered.archive.extent()).filter(|it| it.bytes > 0);
         status.errors = self.errors.as_ref().map(Writer::extent);
         for (step, archive) in status.steps.iter_mut().zip(&self.steps) {
             step.output = archive.extent();
@@ -201,8 +227,16 @@ impl<'a> Journal<'a> {
             };
             let _ = self.create_record(&first);
         }
+        // A caller who waits gets a credential that the command exported. The disk does not.
+        let mut status = Cow::Borrowed(status);
+        if status.last_variables.is_some() {
+            let is_plain = |value: &String| self.plan.secrets.mask(value) == *value;
+            for variables in status.to_mut().last_variables.iter_mut() {
+                variables.retain(|name, it| !is_credential(name) && it.iter().all(is_plain));
+            }
+        }
         if let Some(record) = &mut self.record
-            && record.save(status).is_ok()
+            && record.save(&status).is_ok()
             && is_durable
         {
             let _ = record.sync();
@@ -210,7 +244,11 @@ impl<'a> Journal<'a> {
     }
 
     pub fn is_sweep_due(&self) -> bool {
-        let archives = self.steps.iter().chain(&self.errors).chain([&self.output]);
+        let archives = self
+            .steps
+            .iter()
+            .chain(&self.errors)
+            .chain([&self.output.archive, &self.unfiltered.archive]);
         let bytes = archives.map(Writer::disk_bytes).sum();
         self.plan.store.is_sweep_due(&self.plan.quota, bytes)
     }

@@ -1,13 +1,14 @@
 //! A step that has started, until it has ended and nothing can write to its streams any more.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
-use crate::os::{Confiner, Exit};
+use crate::os::{self, Access, Confiner, Exit};
 use crate::sandbox::Watch;
 use crate::supervisor::process::tree::{self, Stop};
-use crate::supervisor::process::{Input, Launch, Running};
+use crate::supervisor::process::{Input, Launch, Running, STREAMS, UNFILTERED_STREAM};
 use crate::supervisor::wire::Plan;
 
 /// How long output is awaited after the shell exits, if something else holds its pipe.
@@ -73,7 +74,12 @@ impl Active {
                 false => &plan.input,
             },
             splits_streams: plan.splits_streams,
-            reports_directory: plan.reports_directory,
+            ending: plan.ending,
+            own_program: &|| {
+                let is_readable =
+                    |path: &PathBuf| layout.is_none_or(|it| it.base.access(path) != Access::Hidden);
+                os::own_path().filter(is_readable)
+            },
             sandbox,
         };
         Ok(Self {
@@ -118,7 +124,7 @@ impl Active {
     }
 
     pub fn is_silent_for_good(&self) -> bool {
-        self.process.streams().next().is_none()
+        (self.process.streams()).all(|(stream, _)| stream == UNFILTERED_STREAM)
     }
 
     /// Says whether the step's command is done, and what that printed has had time to arrive.
@@ -148,7 +154,7 @@ impl Active {
     }
 
     pub fn drain(&mut self, buffer: &mut [u8], journal: &mut Journal<'_>) {
-        for stream in 0..2 {
+        for stream in 0..STREAMS {
             for _ in 0..LAST_READS {
                 if !self.read(stream, buffer, journal) {
                     break;

@@ -116,22 +116,27 @@ impl List {
 
 impl Form {
     fn has_pipeline(&self) -> bool {
+        self.lists().into_iter().any(List::has_pipeline)
+    }
+
+    /// Lists the conditions and bodies of a compound command.
+    pub(super) fn lists(&self) -> Vec<&List> {
         match self {
-            Self::Simple { .. } | Self::Test(_) | Self::Arithmetic(_) => false,
+            Self::Simple { .. } | Self::Test(_) | Self::Arithmetic(_) => Vec::new(),
             Self::Subshell(body)
             | Self::Group(body)
             | Self::For { body, .. }
-            | Self::ArithmeticFor { body, .. } => body.has_pipeline(),
+            | Self::ArithmeticFor { body, .. } => vec![body],
             Self::If {
                 branches,
                 otherwise,
             } => (branches.iter())
                 .flat_map(|(condition, body)| [condition, body])
                 .chain(otherwise)
-                .any(List::has_pipeline),
-            Self::While { condition, body } => condition.has_pipeline() || body.has_pipeline(),
-            Self::Case { arms, .. } => arms.iter().any(|(_, body)| body.has_pipeline()),
-            Self::Function { body, .. } | Self::Coprocess(body) => body.form.has_pipeline(),
+                .collect(),
+            Self::While { condition, body } => vec![condition, body],
+            Self::Case { arms, .. } => arms.iter().map(|(_, body)| body).collect(),
+            Self::Function { body, .. } | Self::Coprocess(body) => body.form.lists(),
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod braces;
 mod error;
+mod filters;
 mod literal;
 mod parser;
 mod quoting;
@@ -12,6 +13,7 @@ mod tests;
 mod tree;
 mod visit;
 
+pub use filters::ClosingFilter;
 pub use parser::parse;
 pub use quoting::shell_line;
 pub use tree::*;

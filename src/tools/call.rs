@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{CallError, Registry, Reply, Spellings, ps};
+use super::{CallError, Patience, Registry, Reply, Spellings, ps};
 use crate::engine::{Engine, Job, Request, TimeLimit, Wait};
 use crate::os::Interrupt;
 use crate::reply::{self, Expansion, FrontDoor, Outcome, Selector, Show};
@@ -18,6 +18,9 @@ pub(crate) struct Call<'a> {
     pub interrupt: &'a Interrupt,
     /// The caller takes a [`Handover`](super::Handover) as soon as the job has started.
     pub is_task: bool,
+    pub patience: Patience,
+    /// Other clients use the engine's session too.
+    pub shares_session: bool,
     pub spellings: &'a Spellings,
     /// This is what [`Registry::front_door`] gives for the tool that is called.
     pub door: FrontDoor,
@@ -36,7 +39,10 @@ impl<'a> Call<'a> {
         began: Instant,
     ) -> Result<Expansion, CallError> {
         let time = TimeLimit {
-            deadline: began.checked_add(self.engine.config().jobs.wait.max(LEAST_WAIT)),
+            deadline: (self
+                .patience
+                .at_most(Some(self.engine.config().jobs.wait.max(LEAST_WAIT))))
+            .and_then(|limit| began.checked_add(limit)),
             interrupt: Some(self.interrupt),
         };
         Ok(reply::expand(self.engine, id, selector, &self.door, time)?)
@@ -48,20 +54,24 @@ impl<'a> Call<'a> {
         request: &Request,
         limit: Option<Duration>,
     ) -> Result<Outcome, CallError> {
+        let wait = Wait {
+            limit: self.patience.at_most(limit),
+            ..Wait::default()
+        };
+        self.conclude(self.attend(request, wait)?, wait)
+    }
+
+    pub(super) fn conclude(&self, mut job: Job<'_>, wait: Wait<'_>) -> Result<Outcome, CallError> {
         // Output that is not shown now stays unseen, for the first wait on the job.
-        let show = match limit {
+        let show = match wait.limit {
             Some(Duration::ZERO) => Show::Status,
             _ => Show::Unseen,
         };
-        Ok(self.attend(request, limit)?.outcome(show, &self.door)?)
+        Ok(job.outcome(show, &self.door)?)
     }
 
     /// Runs a job likewise, for a tool that reads it in a way of its own.
-    pub(super) fn attend(
-        &self,
-        request: &Request,
-        limit: Option<Duration>,
-    ) -> Result<Job<'a>, CallError> {
+    pub(super) fn attend(&self, request: &Request, wait: Wait<'_>) -> Result<Job<'a>, CallError> {
         if self.interrupt.is_raised() {
             return Err(CallError::Cancelled);
         }
@@ -69,12 +79,11 @@ impl<'a> Call<'a> {
         let counted = self.tools.count_steps(request)?;
         let started = self.engine.start(request);
         let mut job = started.inspect_err(|_| counted.iter().for_each(|it| it.refund()))?;
-        if limit != Some(Duration::ZERO) {
+        if wait.limit != Some(Duration::ZERO) {
             job.wait(&Wait {
-                limit,
                 pattern: request.wait_for.as_deref(),
                 interrupt: Some(self.interrupt),
-                ..Wait::default()
+                ..wait
             })?;
         }
         if self.interrupt.is_raised() {

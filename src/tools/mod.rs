@@ -14,6 +14,7 @@ mod hanzo;
 mod leanctx;
 mod nearest;
 mod own_cli;
+mod patience;
 mod ps;
 mod reply;
 mod search;
@@ -34,6 +35,7 @@ pub(crate) use call::Call;
 pub(crate) use declared::Spellings;
 use declared::{DeclarationError, DeclaredTool, Mistake, RunLimits};
 pub(crate) use deferred::{Deferred, Handover, Terms};
+pub(crate) use patience::Patience;
 pub(crate) use reply::Reply;
 
 pub(crate) type JsonObject = Map<String, Value>;

@@ -128,15 +128,11 @@ impl Attend {
         if let Some(input) = &self.input {
             job.send_input(input.as_bytes())?;
         }
-        let default_limit = match self.wait_for {
-            Some(_) => call.engine.config().jobs.wait,
-            None => WAIT_AFTER_INPUT,
-        };
+        let after_input = self.wait_for.is_none().then_some(WAIT_AFTER_INPUT);
         job.wait(&Wait {
-            limit: Some(self.wait.unwrap_or(default_limit)),
             pattern: self.wait_for.as_deref(),
             interrupt: Some(call.interrupt),
-            ..Wait::default()
+            ..(call.patience).wait(self.wait.or(after_input), call.engine.config())
         })?;
         // A reply that nobody will read must not use up the unseen output.
         if call.interrupt.is_raised() {

@@ -344,3 +344,11 @@ pub fn count(n: u64) -> String {
         _ => format!("{},{:03}", count(n / 1000), n % 1000),
     }
 }
+
+/// Tells whether a line's own words report a failure.
+pub fn reports_failure(line: &[u8]) -> bool {
+    static COLOUR: std::sync::LazyLock<Option<regex::bytes::Regex>> =
+        std::sync::LazyLock::new(|| regex::bytes::Regex::new(r"\x1b\[[0-9;]*[mK]").ok());
+    let plain = COLOUR.as_ref().map(|it| it.replace_all(line, b""));
+    signal::read(plain.as_deref().unwrap_or(line)).signal == signal::Signal::Failure
+}

@@ -50,3 +50,17 @@ fn a_directory_that_a_tool_keeps_is_one_session_s() {
     assert!(pwd(&first).trim_end().ends_with("/sub"));
     assert!(pwd(&second).trim_end().ends_with("/work"));
 }
+
+#[test]
+fn keep_is_one_session_s_and_is_refused_to_clients_without_one() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, &[]);
+    let (first, second) = (server.open_session(), server.open_session());
+    let keep = json!({"command": "cd sub", "keep": true});
+    assert!(call(&first, "cmd", keep.clone()).contains("kept directory: sub"));
+    let pwd = |session| call(session, "cmd", json!({"command": "pwd"}));
+    assert!(pwd(&first).contains("/sub"));
+    assert!(!pwd(&second).contains("/sub"));
+    let refusal = server.call("cmd", keep).send().text();
+    assert!(refusal.contains("other clients share"), "{refusal}");
+}

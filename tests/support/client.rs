@@ -35,6 +35,7 @@ pub struct Client {
     inbox: Vec<Value>,
     era: Era,
     capabilities: Value,
+    name: &'static str,
     next_id: u64,
     /// The result of `initialize`; null in the modern era.
     pub greeting: Value,
@@ -46,11 +47,19 @@ impl Client {
         Self::start_declaring(server, era, json!({}))
     }
 
-    pub fn start_declaring(mut server: Command, era: Era, capabilities: Value) -> Self {
+    pub fn start_declaring(server: Command, era: Era, capabilities: Value) -> Self {
+        Self::start_on_pipes(server, era, ("tests", capabilities))
+    }
+
+    pub fn start_named(server: Command, era: Era, name: &'static str) -> Self {
+        Self::start_on_pipes(server, era, (name, json!({})))
+    }
+
+    fn start_on_pipes(mut server: Command, era: Era, identity: (&'static str, Value)) -> Self {
         server.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = server.spawn().unwrap();
         let (input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
-        Self::open(server, input, output, era, capabilities)
+        Self::open(server, input, output, era, identity)
     }
 
     /// Hosts written for Node give a server sockets rather than pipes.
@@ -60,7 +69,13 @@ impl Client {
         let (output, stdout) = UnixStream::pair().unwrap();
         server.stdin(OwnedFd::from(stdin));
         server.stdout(OwnedFd::from(stdout));
-        Self::open(server.spawn().unwrap(), input, output, era, json!({}))
+        Self::open(
+            server.spawn().unwrap(),
+            input,
+            output,
+            era,
+            ("tests", json!({})),
+        )
     }
 
     fn open(
@@ -68,7 +83,7 @@ impl Client {
         input: impl Write + Send + 'static,
         output: impl Read + Send + 'static,
         era: Era,
-        capabilities: Value,
+        (name, capabilities): (&'static str, Value),
     ) -> Self {
         let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
@@ -82,6 +97,7 @@ impl Client {
             inbox: Vec::new(),
             era,
             capabilities,
+            name,
             next_id: 0,
             greeting: Value::Null,
         };
@@ -89,7 +105,7 @@ impl Client {
             let hello = json!({
                 "protocolVersion": revision,
                 "capabilities": client.capabilities,
-                "clientInfo": {"name": "tests", "version": "0"},
+                "clientInfo": {"name": name, "version": "0"},
             });
             client.greeting = client.request("initialize", hello);
             client.notify("notifications/initialized", json!({}));
@@ -177,7 +193,7 @@ impl Client {
             let meta = &mut params["_meta"];
             meta["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
             meta["io.modelcontextprotocol/clientCapabilities"] = self.capabilities.clone();
-            meta["io.modelcontextprotocol/clientInfo"] = json!({"name": "tests", "version": "0"});
+            meta["io.modelcontextprotocol/clientInfo"] = json!({"name": self.name, "version": "0"});
         }
         self.next_id += 1;
         json!({"jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params})

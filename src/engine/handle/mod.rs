@@ -13,7 +13,7 @@ pub use wait::{TimeLimit, Wait};
 use super::pool::Attended;
 use super::{Cause, Engine, Error};
 use crate::os::{self, Interrupt, Pollable, Ready};
-use crate::store::{Notice, Record, Status, Store};
+use crate::store::{ERRORS, Notice, Record, Status, Store, UNFILTERED};
 use crate::supervisor::process::tree::{self, Stop};
 use crate::supervisor::wire::{Channel, Closed, NewerReport, Order};
 
@@ -31,8 +31,8 @@ pub struct Job<'a> {
     id: String,
     /// The one step whose output was asked for.
     pub(super) step: Option<usize>,
-    /// It was asked for as `ID.stderr`.
-    reads_errors: bool,
+    /// It was asked for as `ID.stderr` or `ID.unfiltered`, and this names that archive.
+    aside: Option<&'static str>,
     status: Status,
     channel: Option<Channel>,
     queries: u64,
@@ -51,9 +51,11 @@ pub struct Job<'a> {
     /// A view must be ready by this time, however much was printed.
     pub reply_by: Option<Instant>,
     /// These notices are ours, not the supervisor's.
-    own_notices: Vec<Notice>,
+    pub(super) own_notices: Vec<Notice>,
     /// Its views start at the first byte, and do not count as shown.
     pub shows_all: bool,
+    /// A call that keeps its variables set these, which are expanded here.
+    pub(super) given_variables: Vec<(String, String)>,
 }
 
 impl<'a> Job<'a> {
@@ -77,8 +79,16 @@ impl<'a> Job<'a> {
         let mut job = Self::glance(engine, id)?;
         job.stays_attending = true;
         job.reply_by = TimeLimit::for_reply(Instant::now());
-        job.reads_errors = step == Some(crate::store::ERRORS) && job.status.errors.is_some();
-        if let Some(step) = step.filter(|_| !job.reads_errors) {
+        let is_step = |name: &str| job.status.steps.iter().any(|it| it.id == name);
+        job.aside = match step {
+            Some(ERRORS) if job.status.errors.is_some() => Some(ERRORS),
+            Some(UNFILTERED) if !is_step(UNFILTERED) => match job.unfiltered_reader() {
+                Some(_) => Some(UNFILTERED),
+                None => return Err(Cause::NothingFiltered(id.to_owned()).into()),
+            },
+            _ => None,
+        };
+        if let Some(step) = step.filter(|_| job.aside.is_none()) {
             let steps = &job.status.steps;
             let by_number = step
                 .parse::<usize>()
@@ -100,7 +110,7 @@ impl<'a> Job<'a> {
             engine,
             id,
             step: None,
-            reads_errors: false,
+            aside: None,
             status: Status::default(),
             channel,
             queries: 0,
@@ -114,6 +124,7 @@ impl<'a> Job<'a> {
             reply_by: None,
             own_notices: Vec::new(),
             shows_all: false,
+            given_variables: Vec::new(),
         }
     }
 

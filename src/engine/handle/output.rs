@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::Job;
 use crate::engine::{Cause, Engine, Error};
 use crate::store::archive::{Chunk, Extent, Position, Reader};
-use crate::store::{ERRORS, OUTPUT, step_archive};
+use crate::store::{ERRORS, OUTPUT, UNFILTERED, step_archive};
 use crate::supervisor::wire::Order;
 use crate::view;
 
@@ -82,12 +82,14 @@ impl Job<'_> {
             .note_view(&self.id, command, output, view.bytes.len() as u64);
     }
 
-    /// The output that the job's name stands for: one step's, standard error, or all of it.
+    /// The output that the job's name stands for: one step's, one that is kept aside, or all of it.
     pub fn reader(&self) -> Result<Reader, Error> {
-        match (self.step, &self.status.errors) {
+        let extent = |it: &Option<Extent>| it.clone().unwrap_or_default();
+        match (self.step, self.aside) {
             (Some(index), _) => self.part_reader(index),
-            (None, Some(extent)) if self.reads_errors => self.open(ERRORS, extent),
-            (None, _) => self.open(OUTPUT, &self.status.whole.output),
+            (None, Some(ERRORS)) => self.open(ERRORS, &extent(&self.status.errors)),
+            (None, Some(_)) => self.open(UNFILTERED, &extent(&self.status.unfiltered)),
+            (None, None) => self.open(OUTPUT, &self.status.whole.output),
         }
     }
 
@@ -97,7 +99,7 @@ impl Job<'_> {
         let (id, part) = super::split_name(name);
         let archive = match part {
             None => OUTPUT.to_owned(),
-            Some(ERRORS) => ERRORS.to_owned(),
+            Some(aside @ (ERRORS | UNFILTERED)) => aside.to_owned(),
             Some(step) => step_archive(step.parse::<usize>().ok()?.checked_sub(1)?),
         };
         let reader = Reader::open(&engine.store.job_dir(id), &archive, None).ok()?;
@@ -114,6 +116,13 @@ impl Job<'_> {
     /// Reads standard error, if it is kept apart.
     pub fn errors_reader(&self) -> Option<Reader> {
         self.open(ERRORS, self.status.errors.as_ref()?).ok()
+    }
+
+    /// Reads what closing filters read, if they read anything.
+    pub fn unfiltered_reader(&self) -> Option<Reader> {
+        let extent = self.status.unfiltered.clone().unwrap_or_default();
+        let reader = self.open(UNFILTERED, &extent).ok();
+        reader.filter(|it| it.end().offset > 0)
     }
 
     /// Says how many bytes a step, or the lone command, has printed.

@@ -13,6 +13,8 @@ use crate::supervisor::wire::Order;
 
 /// How often a job with a terminal is asked whether it waits for input.
 const PROMPT_INTERVAL: Duration = Duration::from_millis(250);
+/// How often a slow job is asked whether it has become a server.
+const SERVER_INTERVAL: Duration = Duration::from_secs(2);
 /// A graph's status grows with its steps, so reports on a large one are spaced out.
 const PAUSE_PER_STEP: Duration = Duration::from_micros(100);
 
@@ -41,6 +43,8 @@ impl TimeLimit<'_> {
 #[derive(Clone, Copy, Default)]
 pub struct Wait<'a> {
     pub limit: Option<Duration>,
+    /// From this time on, a job that listens on a port, watches files or awaits input is not waited for.
+    pub limit_for_servers: Option<Duration>,
     /// This regex is sought in output that was not yet shown.
     pub pattern: Option<&'a str>,
     pub interrupt: Option<&'a Interrupt>,
@@ -66,6 +70,7 @@ impl Job<'_> {
         // A server that an ended command left behind can still print its ready line.
         let awaits_leftovers = regex.is_some() && !self.status.whole.state.is_live();
         let looks_for_prompt = self.status.has_terminal && regex.is_none();
+        let mut server_look = (wait.limit_for_servers).map(|limit| Instant::now() + limit);
         loop {
             let has_ended =
                 self.status.is_over || !(self.status.whole.state.is_live() || awaits_leftovers);
@@ -87,13 +92,27 @@ impl Job<'_> {
                     .extend((bytes > 0).then_some(Notice::SearchUnfinished { bytes }));
                 return Ok(());
             }
+            if server_look.is_some_and(|at| at <= Instant::now()) {
+                self.refresh()?;
+                let status = &self.status;
+                if !status.ports.is_empty() || status.watches_files || status.awaits_input {
+                    self.reply_by = TimeLimit::for_reply(Instant::now());
+                    return Ok(());
+                }
+                server_look = Some(Instant::now() + SERVER_INTERVAL);
+                continue;
+            }
             let (output, steps) = (regex.is_some(), wait.on_steps.is_some());
             if output || steps {
                 std::thread::sleep(PAUSE_PER_STEP * self.status.steps.len() as u32);
                 self.send(&Order::Watch { output, steps });
             }
             let next_look = looks_for_prompt.then(|| Instant::now() + PROMPT_INTERVAL);
-            let until = deadline.into_iter().chain(next_look).min();
+            let until = deadline
+                .into_iter()
+                .chain(next_look)
+                .chain(server_look)
+                .min();
             if self.receive(until, wait.interrupt)? {
                 wait.on_steps.inspect(|tell| tell(&self.status));
             } else if looks_for_prompt {

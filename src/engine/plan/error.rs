@@ -22,6 +22,10 @@ pub enum PlanError {
     Outside { given: String, workspace: PathBuf },
     #[error("cannot run in {given:?}: it is outside the workspace {}, and jobs cannot write there. To read there, start the command with `cd`", .workspace.display())]
     Unwritable { given: String, workspace: PathBuf },
+    #[error("the kept directory {} is gone, so nothing was run. Calls start in the workspace again", .0.display())]
+    KeptDirectory(PathBuf),
+    #[error("`keep` needs one command under bash. Leave `commands` and `shell` out")]
+    CannotKeep,
     #[error("the shell {0:?} was not found. Leave `shell` out to use the default")]
     NoShell(String),
     #[error("the configured default shell {0:?} was not found. Install it, or change that setting")]

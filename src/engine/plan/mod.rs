@@ -22,7 +22,7 @@ use crate::sandbox::{Grant, Layout};
 use crate::store::mask::Secrets;
 use crate::store::summarize;
 use crate::store::{CommandFacts, Obstacle, debug_log};
-use crate::supervisor::process::Input;
+use crate::supervisor::process::{Ending, Input};
 use crate::supervisor::wire::{Plan, PlannedStep, Precedence, Recording};
 use crate::syntax::shell_line;
 use crate::view::{OutputKind, programs_of};
@@ -55,7 +55,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         keeps_debug_log: debug_log::is_on(),
         store: engine.store.clone(),
         workspace: config.workspace.clone(),
-        env: job_variables(engine, sandbox.as_deref()),
+        env: job_variables(engine, request, sandbox.as_deref()),
         exact_values: engine.environment().exact_values.clone(),
         is_confined: engine.has_sandbox(),
         sandbox,
@@ -70,7 +70,7 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         raw: request.raw,
         quiet: request.quiet,
         splits_streams: request.splits_streams,
-        reports_directory: request.reports_directory,
+        ending: request.ending,
         tied: request.tied,
         secrets,
         anomalies: config.anomalies.clone(),
@@ -108,9 +108,15 @@ fn usual_width() -> usize {
     std::thread::available_parallelism().map_or(4, |cores| cores.get().max(4))
 }
 
-fn job_variables(engine: &Engine, sandbox: Option<&Layout>) -> Vec<(String, String)> {
+fn job_variables(
+    engine: &Engine,
+    request: &Request,
+    sandbox: Option<&Layout>,
+) -> Vec<(String, String)> {
     let mut variables = engine.environment().variables();
     variables.extend(sandbox.map_or_else(Vec::new, |it| variables::set_by(it, engine)));
+    variables.retain(|(name, _)| !request.kept.unset.contains(name));
+    variables.extend((request.kept.search_path.clone()).map(|path| ("PATH".into(), path)));
     variables
 }
 
@@ -177,7 +183,13 @@ pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>,
             (steps.collect::<Result<_, _>>()?, graph.strict)
         }
     };
+    let is_bash = |step: &JudgedStep| step.shell.file_stem() == Some("bash".as_ref());
+    let is_lone = matches!(request.work, Work::Single(_));
+    if request.ending == Ending::Variables && !(is_lone && steps.iter().all(is_bash)) {
+        return Err(PlanError::CannotKeep.into());
+    }
     let own = steps.iter().flat_map(|step| &step.env).chain(&request.env);
+    let own = own.chain(&request.kept.variables);
     Ok(Judged {
         known_secrets: engine.secrets(),
         secrets: engine.secrets().with(secrets::words_of(own)),
@@ -186,7 +198,9 @@ pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>,
         token: request.token.as_deref(),
         workspace: &engine.config.workspace,
         policies: &engine.config.policies,
-        search_path: engine.environment().search_path(),
+        kept: &request.kept.variables,
+        search_path: (request.kept.search_path.as_deref())
+            .unwrap_or(engine.environment().search_path()),
         strict,
         steps,
     })
@@ -246,7 +260,12 @@ impl Planner<'_> {
         // A variable such as `LD_PRELOAD` would put the caller's code outside the sandbox.
         let shared_env = request.env.iter().filter(|_| !step.is_own);
         let given_cwd = step.cwd.as_ref().or(request.cwd.as_ref());
-        let cwd = self.directory(given_cwd)?;
+        let kept = &request.kept;
+        let kept_cwd = kept.directory.as_ref().filter(|_| given_cwd.is_none());
+        let cwd = match kept_cwd {
+            Some(directory) => self.directory(Some(&directory.to_string_lossy().into_owned()))?,
+            None => self.directory(given_cwd)?,
+        };
         let shell = self.shell(step.shell.as_ref().or(request.shell.as_ref()), &cwd)?;
         let verdict = self.policy.judge(Proposal {
             action: &step.action,
@@ -254,18 +273,20 @@ impl Planner<'_> {
             cwd: cwd.clone(),
             workspace: &self.engine.config.workspace,
             env: self.variables(shared_env.chain(&step.env))?,
+            kept: if step.is_own { &[] } else { &kept.variables },
             input: match &request.input {
                 Input::Text(text) | Input::Terminal(text) => Some(text),
                 Input::Closed | Input::Inherited => None,
             },
             has_live_input: matches!(request.input, Input::Terminal(_) | Input::Inherited),
-            variables: &JobVariables::of(self.engine),
+            variables: &JobVariables::of(self.engine, kept),
             sandbox: self.engine.sandbox(),
             grants: &[&request.grants[..], &step.grants].concat(),
             remembered: &self.remembered,
             history: &StepHistory::new(self.engine),
         });
-        if !self.may_start_in(&cwd, verdict.grants()) {
+        // The `cd` that led to a kept directory was judged.
+        if kept_cwd.is_none() && !self.may_start_in(&cwd, verdict.grants()) {
             let given = summarize(given_cwd.map_or("", String::as_str));
             let workspace = self.engine.config.workspace.clone();
             return Err(match request.stays_in_workspace {

@@ -8,12 +8,13 @@ use super::error::FileProblem;
 use super::launch::{LaunchCommand, NAME};
 
 const SERVERS: &str = "mcp_servers";
+const TIMEOUT: &str = "tool_timeout_sec";
 
 /// Codex hands a server few variables. Without these, it would find other rules and jobs than the
 /// command line does, and its commands no proxy or toolchain.
 const FORWARDED: &str = "XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_DATA_HOME \
     XDG_RUNTIME_DIR HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE \
-    CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME VIRTUAL_ENV CONDA_PREFIX";
+    CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME VIRTUAL_ENV CONDA_PREFIX CODEX_HOME";
 
 /// Tells whether the user's `config` trusts `workspace` or its repository. Only then does Codex
 /// read the project's own files.
@@ -63,8 +64,18 @@ pub(super) fn add_server(text: &str, launch: &LaunchCommand) -> Result<String, F
                 };
             }
         }
+        if servers[NAME].get(TIMEOUT).is_none() {
+            servers[NAME][TIMEOUT] = value(super::limits::RAISED.as_secs().cast_signed());
+        }
         Ok(())
     })
+}
+
+/// Gives our server's limit on a call in seconds, if there is such a server.
+pub(super) fn server_timeout(text: &str) -> Option<Option<f64>> {
+    let config = Document::parse(text).ok()?;
+    let seconds = config.get(SERVERS)?.get(NAME)?.get(TIMEOUT);
+    Some(seconds.and_then(|it| it.as_float().or(it.as_integer().map(|it| it as f64))))
 }
 
 pub(super) fn remove_server(text: &str, launch: &LaunchCommand) -> Result<String, FileProblem> {

@@ -9,7 +9,7 @@ use super::changes::{Changes, SIGNATURE};
 use super::json::{self, HookList};
 use super::launch::LaunchCommand;
 use super::places::SettingsFiles;
-use super::{InitError, SetupPlan, advice, codex};
+use super::{InitError, SetupPlan, advice, codex, limits};
 use crate::hosts::Host;
 use crate::syntax::shell_line;
 
@@ -39,7 +39,9 @@ impl HostSetup<'_> {
         let places = SettingsFiles::of(host, self.workspace, self.global)?;
         let mut changes = Changes::default();
         changes.edit(&places.servers, |text| match servers_key(host) {
-            Some(key) => json::add_server(text, key, &self.server_entry(), launch),
+            Some(key) => {
+                json::add_server(text, key, &self.server_entry(), &self.defaults(), launch)
+            }
             None => codex::add_server(text, launch),
         })?;
         // No host's own rules are known to hold for a rewritten command, so that is not the default.
@@ -105,6 +107,14 @@ impl HostSetup<'_> {
         }
     }
 
+    /// Gives the fields of our server that the user may have set otherwise.
+    fn defaults(&self) -> Value {
+        match self.host {
+            Host::Gemini | Host::Opencode => json!({"timeout": limits::RAISED.as_millis() as u64}),
+            _ => json!({}),
+        }
+    }
+
     fn add_hook(
         &self,
         changes: &mut Changes,
@@ -129,7 +139,7 @@ impl HostSetup<'_> {
 }
 
 /// Names the JSON key that holds a host's servers. Codex has none, since its file is TOML.
-fn servers_key(host: Host) -> Option<&'static str> {
+pub(super) fn servers_key(host: Host) -> Option<&'static str> {
     match host {
         Host::Claude | Host::Gemini | Host::Cursor => Some("mcpServers"),
         Host::Opencode => Some("mcp"),

@@ -32,26 +32,36 @@ pub(super) struct HookList {
     pub version: Option<u32>,
 }
 
-/// Sets the fields of `entry` in our server under `key`. Fields that the user added stay.
+/// Sets the fields of `entry` in our server under `key`, and those of `defaults` that it lacks. Fields
+/// that the user added stay.
 pub(super) fn add_server(
     text: &str,
     key: &str,
     entry: &Value,
+    defaults: &Value,
     launch: &LaunchCommand,
 ) -> Result<String, FileProblem> {
     edit(text, |top| {
         let servers = object_at(top, key)?;
-        match member(&servers, NAME)?.map(|server| our_server(&server, launch)) {
-            None => drop(servers.append(NAME, input(entry))),
-            Some(None) => return Err(FileProblem::ForeignServer),
-            Some(Some(server)) => {
-                for (name, value) in entry.as_object().into_iter().flatten() {
-                    set(&server, name, value);
-                }
-            }
+        if member(&servers, NAME)?.is_none() {
+            servers.append(NAME, input(entry));
+        }
+        let server = member(&servers, NAME)?.and_then(|server| our_server(&server, launch));
+        let server = server.ok_or(FileProblem::ForeignServer)?;
+        let fields = |of: &Value| of.as_object().cloned().unwrap_or_default();
+        let mut defaults = fields(defaults);
+        defaults.retain(|name, _| server.get(name).is_none());
+        for (name, value) in fields(entry).iter().chain(&defaults) {
+            set(&server, name, value);
         }
         Ok(())
     })
+}
+
+/// Gives the `timeout` of our server under `key`, if there is such a server.
+pub(super) fn server_timeout(text: &str, key: &str) -> Option<Option<f64>> {
+    let top = CstRootNode::parse(text, &SYNTAX).ok()?.to_serde_value()?;
+    Some(top.get(key)?.get(NAME)?["timeout"].as_f64())
 }
 
 pub(super) fn remove_server(

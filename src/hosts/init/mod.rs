@@ -7,6 +7,7 @@ mod error;
 mod host;
 mod json;
 mod launch;
+mod limits;
 mod places;
 mod shell;
 
@@ -14,6 +15,7 @@ pub use changes::Change;
 pub use error::InitError;
 pub use host::HostSetup;
 pub use launch::LaunchCommand;
+pub use limits::{call_limit, call_limit_over_http};
 pub use shell::{Shell, ShellSetup};
 
 /// A plan says what set-up would do. Making one changes nothing.

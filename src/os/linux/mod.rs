@@ -6,6 +6,7 @@ mod pipe_id;
 mod poll;
 mod probe;
 mod procfs;
+mod serving;
 mod spawn;
 mod standby;
 mod watcher;
@@ -24,6 +25,7 @@ pub use fork::fork_detached;
 pub use poll::wait_for_any;
 pub use probe::*;
 pub use procfs::{files_in_use, has_thread, has_variable, is_reading_input, processes};
+pub use serving::serving;
 pub use spawn::spawn;
 pub use watcher::Watcher;
 

@@ -8,7 +8,7 @@ use std::ptr;
 use std::time::{Duration, SystemTime};
 
 use super::checked;
-use crate::os::{Process, ProcessId};
+use crate::os::{Process, ProcessId, Serving};
 
 /// A process can start another and end between a listing and its reading, so we list again.
 const MOST_LISTINGS: usize = 4;
@@ -125,4 +125,42 @@ pub fn is_reading_input(id: ProcessId) -> bool {
             && record.ptinfo.pti_numrunning == 0
             && !all().iter().any(|other| other.parent == id)
     })
+}
+
+/// Finds the ports that processes listen on. The kernel does not say who watches files.
+pub fn serving(processes: &[Process]) -> Serving {
+    const MOST_DESCRIPTORS: usize = 4096;
+    let mut serving = Serving::default();
+    for process in processes {
+        let none = libc::proc_fdinfo {
+            proc_fd: 0,
+            proc_fdtype: 0,
+        };
+        let mut open = vec![none; MOST_DESCRIPTORS];
+        let (buffer, size) = (open.as_mut_ptr().cast(), size_of_val(&open[..]) as c_int);
+        // SAFETY: the kernel writes at most `size` bytes, and any bytes are valid entries.
+        let size =
+            unsafe { libc::proc_pidinfo(process.id, libc::PROC_PIDLISTFDS, 0, buffer, size) };
+        open.truncate(size.max(0) as usize / size_of_val(&none));
+        open.retain(|it| it.proc_fdtype == libc::PROX_FDTYPE_SOCKET as u32);
+        let ports = open.iter().map(|it| listening_port(process.id, it.proc_fd));
+        serving.ports.extend(ports.flatten());
+    }
+    serving
+}
+
+/// The numbers are those of `struct socket_fdinfo` in `sys/proc_info.h`.
+fn listening_port(id: ProcessId, descriptor: c_int) -> Option<u16> {
+    const SOCKET_INFO: c_int = 3;
+    const KIND: usize = 256;
+    const LOCAL_PORT: usize = 268;
+    const STATE: usize = 344;
+    const TCP: u32 = 2;
+    const LISTENING: u32 = 1;
+    let mut record = [0_u32; 792 / 4];
+    let (buffer, size) = (record.as_mut_ptr().cast(), size_of_val(&record) as c_int);
+    // SAFETY: the kernel writes at most `size` bytes.
+    let written = unsafe { libc::proc_pidfdinfo(id, descriptor, SOCKET_INFO, buffer, size) };
+    (written == size && record[KIND / 4] == TCP && record[STATE / 4] == LISTENING)
+        .then(|| u16::from_be(record[LOCAL_PORT / 4] as u16))
 }

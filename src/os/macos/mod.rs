@@ -17,7 +17,7 @@ use std::path::Path;
 
 pub use confine::{Confiner, ReadySandbox, has_namespaces, support, why_no_sandbox};
 pub use launcher::launch_if_asked;
-pub use libproc::{has_thread, has_variable, is_reading_input};
+pub use libproc::{has_thread, has_variable, is_reading_input, serving};
 pub(super) use orphans::adopt_orphans;
 pub use orphans::{ChildEvents, processes, reap};
 pub use own_files::{own_executable, text_file, user_directories};

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod files;
+mod filter;
 mod folder;
 mod poll;
 #[cfg(feature = "ask")]
@@ -18,6 +19,7 @@ mod strings;
 pub(super) use daemon::disinherit;
 pub use daemon::{detach, start_detached};
 pub use files::*;
+pub use filter::feed_filter;
 pub use folder::*;
 pub use poll::{Descriptor, Pollable, Ready};
 #[cfg(feature = "ask")]

@@ -77,3 +77,13 @@ fn wide(text: impl AsRef<OsStr>) -> io::Result<Vec<u16>> {
     units.push(0);
     Ok(units)
 }
+
+/// No shell function leads here on Windows.
+pub fn feed_filter(_: &[std::ffi::OsString], _: &mut dyn FnMut(&[u8])) -> io::Result<i32> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Nothing is known here of what processes wait for.
+pub fn serving(_: &[super::Process]) -> super::Serving {
+    super::Serving::default()
+}

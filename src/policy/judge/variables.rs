@@ -101,19 +101,26 @@ impl Judge<'_> {
     }
 
     pub(super) fn take_call_variables(&mut self) {
+        for (name, value) in self.proposal.kept {
+            self.take_call_variable(name, value.clone());
+        }
         for (name, value) in &self.proposal.env {
             let value = self.expand_braced_names(value);
-            let seen = match self.holds_credential(&value) {
-                true => Value::guessed(None),
-                false => Value::known(&value),
-            };
-            self.assign_value(name, &seen, &format!("env {name}"));
-            let text = seen.text().filter(|text| text.len() <= LONGEST_GUESS);
-            let choices = text.map(|text| vec![Choice::Text(text.to_owned())]);
-            self.scope.spelled.spell(name, choices);
-            self.scope.flows.note_text(&value);
-            self.scope.given.insert(name.clone(), value);
+            self.take_call_variable(name, value);
         }
+    }
+
+    fn take_call_variable(&mut self, name: &str, value: String) {
+        let seen = match self.holds_credential(&value) {
+            true => Value::guessed(None),
+            false => Value::known(&value),
+        };
+        self.assign_value(name, &seen, &format!("env {name}"));
+        let text = seen.text().filter(|text| text.len() <= LONGEST_GUESS);
+        let choices = text.map(|text| vec![Choice::Text(text.to_owned())]);
+        self.scope.spelled.spell(name, choices);
+        self.scope.flows.note_text(&value);
+        self.scope.given.insert(name.to_owned(), value);
     }
 
     fn holds_credential(&self, text: &str) -> bool {

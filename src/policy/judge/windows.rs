@@ -75,6 +75,7 @@ mod tests {
             cwd: workspace.clone(),
             workspace: &workspace,
             env: Vec::new(),
+            kept: &[],
             input: None,
             has_live_input: false,
             variables: &(),

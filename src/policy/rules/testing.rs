@@ -58,6 +58,7 @@ pub(in crate::policy) fn proposal<'a>(action: &'a Action, workspace: &'a Path) -
         cwd: workspace.to_owned(),
         workspace,
         env: Vec::new(),
+        kept: &[],
         input: None,
         has_live_input: false,
         variables: &(),

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::pipeline::{self, Traps};
+use super::filters::Filters;
+use super::pipeline::{self, Ending, Traps};
 use super::{ExactValues, Running, tree};
-use crate::os::{self, Descriptor, Pollable, ReadySandbox, Spawn, Spawned, Terminal};
+use crate::os::{self, Descriptor, Pollable, ReadySandbox, Source, Spawn, Spawned, Terminal};
 use crate::os::{DEFAULT_PATH, find_program};
 use crate::policy::{Permit, Script};
 
@@ -41,7 +42,9 @@ pub struct Launch<'a> {
     pub marker: &'a str,
     pub input: &'a Input,
     pub splits_streams: bool,
-    pub reports_directory: bool,
+    pub ending: Ending,
+    /// The command can start this program by this path.
+    pub own_program: &'a dyn Fn() -> Option<PathBuf>,
     /// It runs this very program, whatever an earlier step has put at its path.
     pub is_own: bool,
     pub sandbox: Option<&'a ReadySandbox>,
@@ -55,7 +58,8 @@ struct Attempt<'a> {
     cwd: &'a Path,
     streams: [(Descriptor<'a>, i32); 3],
     has_terminal: bool,
-    reports_directory: bool,
+    ending: Ending,
+    own_program: &'a dyn Fn() -> Option<PathBuf>,
     sandbox: Option<&'a ReadySandbox>,
 }
 
@@ -100,22 +104,36 @@ impl Launch<'_> {
                 (errors_end.as_ref().unwrap_or(&output_end).as_fd(), 2),
             ],
             has_terminal: terminal.is_some(),
-            reports_directory: self.reports_directory,
+            ending: self.ending,
+            own_program: self.own_program,
             sandbox: self.sandbox,
         };
-        let direct = self.permit.argv().map(|argv| match self.is_own {
-            true => attempt.own_program(argv),
-            false => attempt.program(argv),
-        });
+        // Only a shell can tell how it ended.
+        let needs_shell = self.ending == Ending::Variables && self.permit.script().is_some();
+        let direct = self
+            .permit
+            .argv()
+            .filter(|_| !needs_shell)
+            .map(|argv| match self.is_own {
+                true => attempt.own_program(argv),
+                false => attempt.program(argv),
+            });
         let script = self.permit.script().filter(|_| !self.is_own);
-        let (leader, traps) = match (direct, script) {
-            (Some(Ok(leader)), _) => (leader, None),
+        let (leader, traps, unfiltered) = match (direct, script) {
+            (Some(Ok(leader)), _) => (leader, None, None),
             // The shell words the failure, or runs a script that has no `#!` line.
             (_, Some(script)) => attempt.script(script)?,
             (Some(Err(error)), None) => return Err(error),
             (None, None) => return Err(io::ErrorKind::InvalidInput.into()),
         };
-        let mut running = Running::new(leader, [Some(output), errors], terminal, traps);
+        let mut running = Running::new(leader, [Some(output), errors, unfiltered], terminal, traps);
+        if self.ending == Ending::Variables {
+            let first = attempt
+                .env
+                .iter()
+                .map(|(&name, &value)| (name.into(), value.into()));
+            running.first_variables = first.collect();
+        }
         if let Input::Terminal(keys) = self.input {
             running.type_in(keys.as_bytes());
         }
@@ -138,11 +156,16 @@ impl Attempt<'_> {
         self.spawn(&os::own_executable()?, &arguments, None, &[])
     }
 
-    fn script(&self, script: &Script) -> io::Result<(Spawned, Option<Traps>)> {
+    /// Also gives the pipe that takes what closing filters read.
+    fn script(&self, script: &Script) -> io::Result<(Spawned, Option<Traps>, Option<Source>)> {
         if let Some(call) = os::shell_call(&script.shell, &script.text).transpose()? {
             let arguments: Vec<&str> = call.arguments.iter().map(String::as_str).collect();
             let variables = call.variables.iter().map(|it| (&*it.0, &*it.1));
-            return Ok((self.spawn(&script.shell, &arguments, variables, &[])?, None));
+            return Ok((
+                self.spawn(&script.shell, &arguments, variables, &[])?,
+                None,
+                None,
+            ));
         }
         let name = script.shell.file_name().and_then(|name| name.to_str());
         let name = name.unwrap_or("sh");
@@ -162,11 +185,19 @@ impl Attempt<'_> {
             &script.text
         };
         let prelude_path = format!("/dev/fd/{}", pipeline::PRELUDE_DESCRIPTOR);
-        let mut traps = None;
-        let reports = script.has_pipeline || self.reports_directory;
+        let (mut traps, mut unfiltered) = (None, None);
+        let reports = script.has_pipeline || self.ending != Ending::Nothing;
         if name == "bash" && reports && Traps::can_be_set(&self.env) {
             let (reports, report_end) = os::report_pipe()?;
-            let (set, prelude) = Traps::new(reports, self.marker, self.reports_directory);
+            let filters =
+                Filters::of(&script.text).and_then(|it| Some((it, (self.own_program)()?)));
+            if filters.is_some() {
+                let (copy, copy_end) = os::pipe()?;
+                files.push((copy_end, pipeline::COPY_HANDOVER_DESCRIPTOR));
+                unfiltered = Some(copy);
+            }
+            let filters = filters.as_ref().map(|(it, path)| (it, path.as_path()));
+            let (set, prelude) = Traps::new(reports, self.marker, self.ending, filters);
             files.push((
                 os::text_file(prelude.as_bytes())?,
                 pipeline::PRELUDE_DESCRIPTOR,
@@ -178,7 +209,7 @@ impl Attempt<'_> {
         let files: Vec<_> = files.iter().map(|(file, to)| (file.as_fd(), *to)).collect();
         let arguments = [&[name], shell_options(name), &[text]].concat();
         let leader = self.spawn(&script.shell, &arguments, variable, &files)?;
-        Ok((leader, traps))
+        Ok((leader, traps, unfiltered))
     }
 
     fn spawn<'v>(

@@ -1,23 +1,41 @@
-//! Learns from bash when the last stage of a pipeline hid an earlier failure, and in which
-//! directory the shell ended.
+//! Learns from bash when the last stage of a pipeline hid an earlier failure, and with which
+//! directory and variables the shell ended.
 //!
 //! bash reads a prelude through `BASH_ENV`, so the command's own text, line numbers and options
 //! stay as they are. Its traps look at `PIPESTATUS` before each command and at the end.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 
+use super::filters::Filters;
 use crate::os::{self, Source};
 
 pub const PRELUDE_DESCRIPTOR: i32 = 58;
 /// The shell is started with the report pipe here, and the prelude moves it.
 pub const HANDOVER_DESCRIPTOR: i32 = 9;
 const REPORT_DESCRIPTOR: i32 = 59;
+/// The same holds for the pipe that takes what closing filters read.
+pub const COPY_HANDOVER_DESCRIPTOR: i32 = 8;
+const COPY_DESCRIPTOR: i32 = 60;
+/// No variable has this name, so it shows that the list of them is whole.
+const LAST_VARIABLE: &str = "=";
 /// bash saves a redirected descriptor at the first free number from this one up.
 const SAVED_DESCRIPTOR: i32 = 10;
 /// This much of a read's buffer is kept free, to finish an echo that the read cut in two.
 const ECHO_ROOM: usize = 1024;
+
+/// What a shell is to tell of the state in which it ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Ending {
+    #[default]
+    Nothing,
+    Directory,
+    /// The exported variables come with the directory.
+    Variables,
+}
 
 /// The traps of one shell, and the pipe on which they report.
 pub struct Traps {
@@ -26,6 +44,8 @@ pub struct Traps {
     signature: String,
     /// bash prints these lines about the traps under `set -v` and for `trap -p`.
     echoes: Vec<String>,
+    /// At most this many filters close a pipeline.
+    filter_stages: usize,
 }
 
 impl Traps {
@@ -40,31 +60,52 @@ impl Traps {
             && !options.any(|option| matches!(option, "posix" | "verbose" | "xtrace"))
     }
 
-    /// Also gives the prelude that sets the traps. `marker` names the step.
-    pub fn new(reports: Source, marker: &str, reports_directory: bool) -> (Self, String) {
+    /// Also gives the prelude that sets the traps. `marker` names the step, and the filters come with
+    /// the path of this program.
+    pub fn new(
+        reports: Source,
+        marker: &str,
+        ending: Ending,
+        filters: Option<(&Filters, &Path)>,
+    ) -> (Self, String) {
+        // A `grep` that finds nothing also hides the failure of what it read.
+        let last = if filters.is_some() { "*" } else { "0" };
         // `case` leaves PIPESTATUS alone, the last argument restores `$_`, and the outer redirect
         // hides all of it from `set -x`.
         let report = format!(
-            r#"case "${{PIPESTATUS[*]}}" in *[1-9]*" 0") builtin printf "%s\n%.0s" "${{PIPESTATUS[*]}}" "$_" >&{REPORT_DESCRIPTOR} || : "$_";; esac"#
+            r#"case "${{PIPESTATUS[*]}}" in *[1-9]*" "{last}) builtin printf "%s\n%.0s" "${{PIPESTATUS[*]}}" "$_" >&{REPORT_DESCRIPTOR} || : "$_";; esac"#
         );
-        let directory = match reports_directory {
-            true => &format!(
-                r#"; {{ builtin printf "\0" && builtin pwd -P; }} >&{REPORT_DESCRIPTOR} || :"#
+        let variables = match ending {
+            Ending::Variables => &format!(
+                r#" && {{ builtin unset IFS; for _name in $(builtin compgen -e); do builtin printf "\0%s=%s" "$_name" "${{!_name-}}"; done; builtin printf "\0{LAST_VARIABLE}"; }}"#
             ),
-            false => "",
+            _ => "",
+        };
+        let directory = match ending {
+            Ending::Nothing => "",
+            _ => &format!(
+                r#"; {{ builtin printf "\0" && builtin pwd -P{variables}; }} >&{REPORT_DESCRIPTOR} || :"#
+            ),
         };
         let signature = format!("# oarlock {marker}");
         let on_command = format!("{{ {report}; }} 2>/dev/null {signature}");
         let on_exit = format!("{{ {report}{directory}; }} 2>/dev/null {signature}");
         // bash marks a saved descriptor close-on-exec, and a copy keeps that mark, so no program
         // inherits the pipe. It has no other way to set the mark.
-        let hide_pipe = format!(
-            "{{ exec {REPORT_DESCRIPTOR}>&{SAVED_DESCRIPTOR}; }} {HANDOVER_DESCRIPTOR}>&-; exec {HANDOVER_DESCRIPTOR}>&- {PRELUDE_DESCRIPTOR}<&-"
-        );
+        let hide = |from: i32, to: i32| {
+            format!("{{ exec {to}>&{SAVED_DESCRIPTOR}; }} {from}>&-; exec {from}>&-")
+        };
+        let mut hide_pipe = hide(HANDOVER_DESCRIPTOR, REPORT_DESCRIPTOR);
+        hide_pipe += &format!(" {PRELUDE_DESCRIPTOR}<&-");
+        let mut functions = String::new();
+        if let Some((filters, own_program)) = filters {
+            hide_pipe += &format!("; {}", hide(COPY_HANDOVER_DESCRIPTOR, COPY_DESCRIPTOR));
+            functions = filters.functions(own_program, COPY_DESCRIPTOR);
+        }
         // bash 3, which macOS has, does not restore PIPESTATUS after a trap, so only the end is
         // seen there. The function's argument gives `$_` its first value back.
         let prelude = format!(
-            "_oarlock() {{ unset -f _oarlock; unset BASH_ENV; {hide_pipe}; trap '{on_exit}' EXIT; case $BASH_VERSION in 3.*) ;; *) trap '{on_command}' DEBUG;; esac; }}; _oarlock \"$_\""
+            "{functions}_oarlock() {{ unset -f _oarlock; unset BASH_ENV; {hide_pipe}; trap '{on_exit}' EXIT; case $BASH_VERSION in 3.*) ;; *) trap '{on_command}' DEBUG;; esac; }}; _oarlock \"$_\""
         );
         let echoes = vec![
             format!("trap -- '{on_exit}' EXIT\n"),
@@ -76,6 +117,7 @@ impl Traps {
             reports,
             signature,
             echoes,
+            filter_stages: filters.map_or(0, |(filters, _)| filters.stages()),
         };
         (traps, prelude)
     }
@@ -106,7 +148,10 @@ impl Traps {
     }
 
     pub fn into_report(mut self, buffer: &mut [u8]) -> Report {
-        Report::read(&mut self.reports, buffer)
+        Report::read(
+            self.reports.read(buffer).unwrap_or_default(),
+            self.filter_stages,
+        )
     }
 }
 
@@ -125,31 +170,42 @@ fn remove_all(bytes: &mut [u8], unwanted: &[u8]) -> usize {
 #[derive(Default)]
 pub struct Report {
     pub failed_pipeline: Vec<i32>,
+    /// What closing filters read came from a stage that failed.
+    pub has_filtered_failure: bool,
     pub last_directory: Option<String>,
+    pub last_variables: Option<BTreeMap<String, String>>,
 }
 
 impl Report {
-    fn read(reports: &mut Source, buffer: &mut [u8]) -> Self {
-        let text = String::from_utf8_lossy(reports.read(buffer).unwrap_or_default());
-        let (pipelines, directory) = text.split_once('\0').unwrap_or((&text, ""));
+    fn read(bytes: &[u8], filter_stages: usize) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        let mut parts = text.split('\0');
+        let statuses = |line: &str| -> Vec<i32> {
+            let codes = line.split(' ').map_while(|code| code.parse().ok());
+            codes.collect()
+        };
+        let mut pipelines = parts.next().unwrap_or_default().lines().map(statuses);
+        let directory = parts.next().and_then(|it| it.strip_suffix('\n'));
+        let is_whole = parts.next_back() == Some(LAST_VARIABLE);
+        let variables = parts.filter_map(|it| it.split_once('='));
+        let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let is_filtered = |stages: Vec<i32>| {
+            filter_stages > 0 && has_failure(&stages[..stages.len().saturating_sub(filter_stages)])
+        };
         Self {
-            failed_pipeline: first_failure(pipelines),
-            last_directory: directory.strip_suffix('\n').map(str::to_owned),
+            has_filtered_failure: pipelines.clone().any(is_filtered),
+            failed_pipeline: (pipelines.find(|it| it.last() == Some(&0) && has_failure(it)))
+                .unwrap_or_default(),
+            last_directory: directory.map(str::to_owned),
+            last_variables: is_whole.then(|| variables.collect()),
         }
     }
 }
 
-/// The statuses of the first pipeline in which a stage failed other than by a closed pipe.
-fn first_failure(text: &str) -> Vec<i32> {
-    let statuses = |line: &str| {
-        line.split(' ')
-            .map_while(|code| code.parse().ok())
-            .collect()
-    };
+/// A stage that was ended by a closed pipe has not failed.
+fn has_failure(stages: &[i32]) -> bool {
     let is_failure = |&code: &i32| code != 0 && code != 128 + os::SIGPIPE;
-    let mut pipelines = text.lines().map(statuses);
-    let failed = pipelines.find(|stages: &Vec<i32>| stages.iter().any(is_failure));
-    failed.unwrap_or_default()
+    stages.iter().any(is_failure)
 }
 
 #[cfg(all(test, unix))]
@@ -160,7 +216,7 @@ mod tests {
 
     #[test]
     fn an_echo_is_removed_wherever_a_read_cuts_it() {
-        let (traps, _) = Traps::new(os::pipe().unwrap().0, "cmd_abc", true);
+        let (traps, _) = Traps::new(os::pipe().unwrap().0, "cmd_abc", Ending::Variables, None);
         for echo in &traps.echoes {
             for before in ECHO_ROOM - echo.len()..=ECHO_ROOM {
                 let (mut output, writer) = os::pipe().unwrap();

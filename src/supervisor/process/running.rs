@@ -1,5 +1,6 @@
 //! A started command: its first process, and our ends of its streams.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::pipeline::{self, Traps};
@@ -9,11 +10,17 @@ use crate::os::{self, CallWatch, Descriptor, Pollable, ProcessId, Source, Spawne
 /// How long a command must be silent before it can be said to wait for input.
 const SILENCE_BEFORE_PROMPT: Duration = Duration::from_millis(150);
 
+/// Streams are numbered: standard output, standard error if it is apart, and what closing filters read.
+pub const STREAMS: usize = 3;
+pub const UNFILTERED_STREAM: usize = 2;
+
 pub struct Running {
     pub leader: ProcessId,
+    /// The command started with these, if those with which it ends are to be reported.
+    pub first_variables: BTreeMap<String, String>,
     pub calls: Option<CallWatch>,
-    /// Standard output, and standard error if it is apart. Each is `None` once it has ended.
-    sources: [Option<Source>; 2],
+    /// Each stream is `None` once it has ended.
+    sources: [Option<Source>; STREAMS],
     terminal: Option<Terminal>,
     untyped: Vec<u8>,
     traps: Option<Traps>,
@@ -24,12 +31,13 @@ pub struct Running {
 impl Running {
     pub(super) fn new(
         leader: Spawned,
-        sources: [Option<Source>; 2],
+        sources: [Option<Source>; STREAMS],
         terminal: Option<Terminal>,
         traps: Option<Traps>,
     ) -> Self {
         Self {
             leader: leader.id,
+            first_variables: BTreeMap::new(),
             calls: leader.calls,
             sources,
             terminal,
@@ -63,7 +71,7 @@ impl Running {
             *source = None;
             return &[];
         };
-        if let Some(&last) = bytes.last() {
+        if let Some(&last) = bytes.last().filter(|_| stream != UNFILTERED_STREAM) {
             self.last_activity = Instant::now();
             self.is_mid_line = last != b'\n';
         }

@@ -282,10 +282,16 @@ impl<'a> Run<'a> {
             self.status.awaits_input =
                 takes_input && self.active.iter().any(|step| step.process.awaits_input());
         }
+        if self.callers.iter().any(Caller::has_asked) {
+            let serving = os::serving(&tree::descendants());
+            self.status.ports.extend(serving.ports);
+            self.status.watches_files = serving.watches_files;
+        }
         for caller in self.callers.iter_mut().filter(|caller| caller.is_due(now)) {
             caller.report(&self.status, now, false);
         }
-        self.status.awaits_input = false;
+        (self.status.awaits_input, self.status.watches_files) = (false, false);
+        self.status.ports.clear();
     }
 
     fn measure(&mut self) {

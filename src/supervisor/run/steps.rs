@@ -1,5 +1,6 @@
 //! Starting steps in their order, and settling each, and then the job, as they end.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use super::Run;
@@ -96,7 +97,10 @@ impl Run<'_> {
             step.drain(&mut self.supervisor.buffer, &mut self.journal);
             let report = step.process.take_report(&mut self.supervisor.buffer);
             let (index, exit, duration) = (step.index, step.exit, step.started.elapsed());
+            self.status.last_variables = (report.last_variables)
+                .map(|last| differences(&step.process.first_variables, last));
             let status = self.step_mut(index);
+            status.has_filtered_failure = report.has_filtered_failure;
             status.failed_pipeline = report.failed_pipeline;
             status.last_directory = report.last_directory;
             status.duration_ms = duration.as_millis() as u64;
@@ -169,4 +173,16 @@ impl Run<'_> {
         self.status.whole.duration_ms = self.started.elapsed().as_millis() as u64;
         self.status.whole.end(Some(Exit::Code(code)));
     }
+}
+
+/// Lists the variables that have a new value, or none any more.
+fn differences(
+    first: &BTreeMap<String, String>,
+    mut last: BTreeMap<String, String>,
+) -> BTreeMap<String, Option<String>> {
+    let gone = first.keys().filter(|name| !last.contains_key(*name));
+    let mut changes = BTreeMap::from_iter(gone.map(|name| (name.clone(), None)));
+    last.retain(|name, value| first.get(name) != Some(value));
+    changes.extend(last.into_iter().map(|(name, value)| (name, Some(value))));
+    changes
 }

@@ -36,7 +36,7 @@ pub struct Plan {
     pub raw: bool,
     pub quiet: bool,
     pub splits_streams: bool,
-    pub reports_directory: bool,
+    pub ending: crate::supervisor::process::Ending,
     pub tied: bool,
     pub secrets: crate::store::mask::Secrets,
     pub anomalies: crate::config::AnomalyConfig,

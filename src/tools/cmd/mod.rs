@@ -5,20 +5,34 @@ mod request;
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 pub(super) use parameters::*;
 pub(super) use request::{read_request, read_step_settings};
 
-use super::arguments::{self, ArgumentError, Arguments};
+use super::arguments::{self, ArgumentError, Arguments, Parameter, ValueType};
 use super::grant::GRANT;
 use super::{Call, CallError, Deferred, Description, Handover, JsonObject, Reply, Tool};
 use crate::config::Config;
 use crate::engine::{Action, Input, Request, Step};
-use crate::reply::FrontDoor;
+use crate::reply::{FrontDoor, Outcome};
 
 const INSTRUCTIONS: &str = "Run shell commands with `cmd`. Each call is a fresh shell in \
-the workspace, so pass `cwd` and `env` each time. A small success is just its output; otherwise a \
-last line in brackets gives the state and job id. A slow command is not killed: it runs on as a job, \
-so `&` and nohup are not needed. Start a server with `wait_for` set to its ready line.";
+the workspace, unless `keep` made a directory and variables last. A small success is just its output; \
+otherwise a last line in brackets gives the state and job id. A slow command is awaited, then runs on \
+as a job, so `&` and nohup are not needed. Start a server with `wait_for` set to its ready line. \
+Never repeat a command for another `| head`, `| tail` or `| grep`: what those read is kept as ID.unfiltered.";
+
+const KEEP: Parameter = Parameter {
+    name: "keep",
+    kind: ValueType::Flag,
+    help: "true: later calls start with this one's final directory and exports. false resets",
+    guesses: &["persist", "persistent", "session"],
+};
+
+fn own_parameters() -> Vec<&'static Parameter> {
+    [PARAMETERS, &[&KEEP]].concat()
+}
 
 pub(super) struct Cmd;
 
@@ -27,15 +41,13 @@ impl Tool for Cmd {
         "cmd"
     }
 
-    fn describe(&self, config: &Config) -> Description {
+    fn describe(&self, _: &Config) -> Description {
         Description {
-            summary: format!(
-                "Run a shell command, or a list of steps, in the workspace. Returns stdout and \
-                 stderr merged; a last line in brackets reports a failure, a cut or a job still \
-                 running. After `wait` seconds (default {}) it returns a job id and the job runs on.",
-                config.jobs.wait.as_secs_f64()
-            ),
-            input_schema: arguments::schema(PARAMETERS, &[]),
+            summary: "Run a shell command, or a list of steps, in the workspace. Returns stdout and \
+                      stderr merged; a last line in brackets reports a failure, a cut or a job still \
+                      running."
+                .to_owned(),
+            input_schema: arguments::schema(&own_parameters(), &[]),
             output_schema: None,
             is_read_only: false,
         }
@@ -50,8 +62,30 @@ impl Tool for Cmd {
     }
 
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
-        let request = read_request(call.engine, call.tools, arguments)?;
-        run(call, &request, Some(call.engine.config().jobs.wait))
+        let mut arguments = Arguments::new(arguments, &own_parameters())?;
+        let keep = match arguments.value(&KEEP) {
+            None => None,
+            Some(Value::Bool(keep)) => Some(keep),
+            Some(other) => return Err(KEEP.wrong_type(&other).into()),
+        };
+        let arguments = arguments.into_rest();
+        if keep == Some(true) && call.shares_session {
+            let problem = "is refused, since other clients share this session; pass `cwd` and `env` each time";
+            return Err(KEEP.invalid(problem).into());
+        } else if keep == Some(false) {
+            call.engine.session().keeper.reset();
+            if arguments.is_empty() {
+                return Ok(Reply::text("Calls start afresh in the workspace.".into()));
+            }
+        }
+        let mut request = read_request(call.engine, call.tools, arguments)?;
+        call.engine.resume(&mut request, keep == Some(true))?;
+        let wait = call.patience.wait(request.wait, call.engine.config());
+        let mut job = call.attend(&request, wait)?;
+        if !call.shares_session {
+            job.settle_keeping(&request);
+        }
+        Ok(first_reply(&call.conclude(job, wait)?, &request))
     }
 
     fn deferred(&self) -> Option<&dyn Deferred> {
@@ -80,11 +114,16 @@ pub(super) fn run(
     request: &Request,
     usual_wait: Option<Duration>,
 ) -> Result<Reply, CallError> {
+    let outcome = call.run(request, request.wait.or(usual_wait))?;
+    Ok(first_reply(&outcome, request))
+}
+
+fn first_reply(outcome: &Outcome, request: &Request) -> Reply {
     // A caller who says when to return, or will type, wants the job and not only its end.
     let wants_only_the_end = request.wait.is_none()
         && request.wait_for.is_none()
         && !matches!(request.input, Input::Terminal(_));
-    let mut reply = Reply::first(&call.run(request, request.wait.or(usual_wait))?);
+    let mut reply = Reply::first(outcome);
     reply.handover = wants_only_the_end.then(Handover::default);
-    Ok(reply)
+    reply
 }

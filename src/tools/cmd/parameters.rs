@@ -71,7 +71,7 @@ pub const SHELL: Parameter = Parameter {
 pub const WAIT: Parameter = Parameter {
     name: "wait",
     kind: ValueType::Seconds,
-    help: "Seconds before the call returns a job id and the job runs on; 0 returns at once",
+    help: "Seconds before returning a job id; 0 returns at once. Default: as long as is safe",
     guesses: &[
         "background",
         "run_in_background",

@@ -87,7 +87,7 @@ impl Tool for Run {
 
     fn call(&self, call: &Call<'_>, arguments: JsonObject) -> Result<Reply, CallError> {
         let invocation = Invocation::read(self.form, call.engine.config(), arguments)?;
-        match call.attend(&invocation.request(), None) {
+        match call.attend(&invocation.request(), engine::Wait::default()) {
             Ok(mut job) => Ok(result::ran(&invocation, &mut job, &call.door)?),
             Err(CallError::Engine(error)) => Ok(self.refuse(call, &invocation, error)),
             Err(other) => Err(other),

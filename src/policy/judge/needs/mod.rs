@@ -129,7 +129,8 @@ impl Judge<'_> {
             places.any(|place| is_planted(&proposal.cwd.join(place).join(name)))
         };
         !self.is_tampered
-            && (proposal.env.iter()).all(|(name, _)| shape::is_inert_variable(name))
+            && (proposal.env.iter().chain(proposal.kept))
+                .all(|(name, _)| shape::is_inert_variable(name))
             && !is_planted(proposal.shell)
             && !self.survey.programs.iter().any(is_shadowed)
     }

@@ -1,0 +1,153 @@
+//! Keeps what a command's closing filters read, so that nobody runs it again for another part.
+//!
+//! The command's text stays as it is. A shell function of the filter's name starts a copy of this
+//! program, which runs the real filter, feeds it, and sends the supervisor what it fed.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::Write;
+use std::path::Path;
+
+use crate::syntax::{self, ClosingFilter, Form, shell_line};
+use crate::view::count;
+
+/// The argument that makes this program feed a filter.
+const FEED: &str = "--feed-v1";
+/// So much is kept in all: the start, and the end.
+pub const MOST_KEPT_BYTES: u64 = 16 << 20;
+const START_BYTES: usize = 8 << 20;
+const END_BYTES: usize = START_BYTES - (64 << 10);
+const MOST_FILTERS: usize = 32;
+
+/// The filters of one script.
+pub struct Filters(Vec<ClosingFilter>);
+
+impl Filters {
+    /// Finds none in a script that could tell a function from the program.
+    pub fn of(script: &str) -> Option<Self> {
+        let is_possible = ["head", "tail", "grep"]
+            .iter()
+            .any(|it| script.contains(it));
+        // The function cannot be called with its standard error closed.
+        (cfg!(unix) && is_possible && !script.contains("&-")).then_some(())?;
+        let tree = syntax::parse(script).ok()?;
+        let mut filters = tree.closing_filters();
+        filters.truncate(MOST_FILTERS);
+        tree.for_each_command(&mut |command| {
+            let Form::Simple { words, .. } = &command.form else {
+                return;
+            };
+            let words = Vec::from_iter(words.iter().map(|it| it.literal().unwrap_or_default()));
+            match Vec::from_iter(words.iter().map(|it| &**it))[..] {
+                ["set"] | ["declare" | "typeset" | "compgen", ..] => filters.clear(),
+                ["type" | "command" | "hash" | "export", ref names @ ..] => {
+                    filters.retain(|it| !names.contains(&it.name.as_str()));
+                }
+                _ => {}
+            }
+        });
+        (!filters.is_empty()).then_some(Self(filters))
+    }
+
+    /// At most this many stages close a pipeline.
+    pub fn stages(&self) -> usize {
+        self.0
+            .iter()
+            .map(|it| it.later.len() + 1)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Writes the functions. What the filters read goes to the shell's descriptor `copy`.
+    pub fn functions(&self, own_program: &Path, copy: i32) -> String {
+        // A function tells the stages apart by their arguments, and passes the later ones by.
+        let mut arms: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for filter in &self.0 {
+            let tapped = arms.entry(&filter.name).or_default();
+            tapped.push(pattern(&filter.arguments));
+        }
+        let later = |name: &str, tapped: &[String]| -> String {
+            let later = self.0.iter().flat_map(|it| &it.later);
+            let same = later.filter(|it| it[0].as_deref() == Some(name) && !it.contains(&None));
+            let patterns = same.map(|words| pattern(&words[1..]));
+            let passed = patterns.filter(|it| !tapped.contains(it));
+            passed.map(|it| it + ") ;; ").collect()
+        };
+        let feed = shell_line(&[&own_program.to_string_lossy(), FEED]);
+        // Only a standard descriptor loses its close-on-exec mark, so the copy goes by standard error.
+        // With 126 or 127 nothing was read, and the shell words the failure. `set -x` shows none of it.
+        let function = |(name, patterns): (&&str, &Vec<String>)| {
+            format!(
+                r#"{name}() {{ {{ case "$*" in {}{}) if [[ -p /dev/stdin ]]; then {feed} {name} "$@" 2>&{copy} && return; case $? in 126|127) ;; *) return;; esac; fi;; esac; command {name} "$@" 2>&9 9>&-; }} 9>&2 2>/dev/null; }}; "#,
+                later(name, patterns),
+                patterns.join("|")
+            )
+        };
+        arms.iter().map(function).collect()
+    }
+}
+
+/// Writes a pattern that `"$*"` matches if these are the arguments.
+fn pattern(arguments: &[Option<String>]) -> String {
+    let quoted = |it: &String| format!("'{}'", it.replace('\'', r"'\''"));
+    let words = arguments
+        .iter()
+        .map(|it| it.as_ref().map_or("*".into(), quoted));
+    format!("''{}", Vec::from_iter(words).join("' '"))
+}
+
+/// If this process was started to feed a filter, does so and gives the status to exit with.
+pub fn feed_if_asked() -> Option<i32> {
+    let mut arguments = std::env::args_os().skip(1);
+    (arguments.next()? == FEED).then_some(())?;
+    let words = Vec::from_iter(arguments);
+    let mut copy = Copy::to(std::io::stderr());
+    let fed = crate::os::feed_filter(&words, &mut |bytes| copy.add(bytes));
+    copy.finish();
+    Some(fed.unwrap_or(127))
+}
+
+/// Passes on the start at once, and the end when it is known. A failure to copy stops nothing.
+struct Copy<W> {
+    out: W,
+    sent: usize,
+    has_whole_line: bool,
+    end: VecDeque<u8>,
+    dropped: u64,
+}
+
+impl<W: Write> Copy<W> {
+    fn to(out: W) -> Self {
+        Self {
+            out,
+            sent: 0,
+            has_whole_line: true,
+            end: VecDeque::new(),
+            dropped: 0,
+        }
+    }
+
+    fn add(&mut self, bytes: &[u8]) {
+        let (now, later) = bytes.split_at(bytes.len().min(START_BYTES - self.sent));
+        if let Some(&last) = now.last() {
+            let _ = self.out.write_all(now);
+            (self.sent, self.has_whole_line) = (self.sent + now.len(), last == b'\n');
+        }
+        let excess = (self.end.len() + later.len()).saturating_sub(END_BYTES);
+        self.end.drain(..excess.min(self.end.len()));
+        self.dropped += excess as u64;
+        self.end.extend(later);
+    }
+
+    fn finish(mut self) {
+        let mut end = &*self.end.make_contiguous();
+        if self.dropped > 0 {
+            // The rest of a line could be the rest of a secret, which masking would not know.
+            let partial = memchr::memchr(b'\n', end).map_or(0, |at| at + 1);
+            end = &end[partial..];
+            let line_end = if self.has_whole_line { "" } else { "\n" };
+            let bytes = count(self.dropped + partial as u64);
+            let _ = writeln!(self.out, "{line_end}[oarlock: {bytes} bytes were not kept]");
+        }
+        let _ = self.out.write_all(end);
+    }
+}
