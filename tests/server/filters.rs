@@ -49,7 +49,7 @@ fn output_statuses_and_sigpipe_are_those_of_bare_bash() {
         "set -e; seq 3 | grep 9 || echo none; grep -q 9 n.txt || echo none; seq 3 | tail -1",
         "{ echo a; sleep 1; echo b; echo survived >&2; } | head -1",
         "type -t tail; seq 3 | tail -1",
-        "ls /dev/fd/ | tail; seq 3 | grep 2 n.txt",
+        "seq 3 | grep 2 n.txt",
         "set -x; x=1 :; set +x; seq 3 | tail -1",
     ] {
         let command = format!("{command}; echo \"${{PIPESTATUS[*]}}\"");
@@ -63,6 +63,7 @@ fn output_statuses_and_sigpipe_are_those_of_bare_bash() {
         .run("set -x; seq 3 | tail -1")
         .lacks("feed")
         .lacks("case");
+    client.run("ls /dev/fd/ | tail").is_only("0\n1\n2\n3");
     let missing = client.run("seq 3 | PATH=/none tail -1");
     missing.exited(127).has("tail: command not found");
 }
