@@ -39,8 +39,12 @@ impl Place<'_> {
     }
 }
 
+/// Both texts are short, so a searcher would take longer to build than to use.
 pub fn contains(text: &[u8], part: &str) -> bool {
-    memchr::memmem::find(text, part.as_bytes()).is_some()
+    let part = part.as_bytes();
+    let last = part.len() - 1;
+    text.windows(part.len())
+        .any(|it| it[0] == part[0] && it[last] == part[last] && it == part)
 }
 
 pub fn find(text: &[u8]) -> Option<Place<'_>> {
