@@ -156,7 +156,7 @@ impl Error {
             | Cause::OtherWorkspace { .. }
             | Cause::NotChanged { .. } => true,
             Cause::Policy(error) => !matches!(error, PolicyError::Write { .. }),
-            Cause::UnknownApproval(_) => true,
+            Cause::UnknownApproval(_) | Cause::NothingFiltered(_) => true,
             Cause::Pattern(_) | Cause::UnknownJob(_) | Cause::NoTerminal(_) | Cause::Ended(_) => {
                 true
             }
