@@ -1,6 +1,7 @@
 //! Standing between a pipeline and one of its stages, without either noticing.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
@@ -16,6 +17,11 @@ const WIDE: usize = 64 << 10;
 const NARROW: usize = 4 << 10;
 const NARROW_UNTIL: usize = 256 << 10;
 
+/// Gives the pipe for the copy, which the shell hands over in place of standard error.
+pub fn filter_copy() -> io::Result<File> {
+    rustix::stdio::stderr().try_clone_to_owned().map(File::from)
+}
+
 /// Runs a filter on our standard input, shows `watch` what it is given, and gives its status as a
 /// shell would. It fails only before anything was read.
 pub fn feed_filter(words: &[OsString], watch: &mut dyn FnMut(&[u8])) -> io::Result<i32> {
@@ -24,7 +30,7 @@ pub fn feed_filter(words: &[OsString], watch: &mut dyn FnMut(&[u8])) -> io::Resu
     if unsafe { libc::fcntl(ERRORS, libc::F_SETFD, libc::FD_CLOEXEC) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    // SAFETY: it is open, and this process has opened nothing that could own it.
+    // SAFETY: it was open when this process started, so no value owns it.
     let errors = unsafe { OwnedFd::from_raw_fd(ERRORS) };
     let (reader, mut writer) = io::pipe()?;
     let mut width = if name == "head" { NARROW } else { WIDE };

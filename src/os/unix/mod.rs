@@ -19,7 +19,7 @@ mod strings;
 pub(super) use daemon::disinherit;
 pub use daemon::{detach, start_detached};
 pub use files::*;
-pub use filter::feed_filter;
+pub use filter::{feed_filter, filter_copy};
 pub use folder::*;
 pub use poll::{Descriptor, Pollable, Ready};
 #[cfg(feature = "ask")]

@@ -83,6 +83,10 @@ pub fn feed_filter(_: &[std::ffi::OsString], _: &mut dyn FnMut(&[u8])) -> io::Re
     Err(io::ErrorKind::Unsupported.into())
 }
 
+pub fn filter_copy() -> io::Result<std::fs::File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 /// Nothing is known here of what processes wait for.
 pub fn serving(_: &[super::Process]) -> super::Serving {
     super::Serving::default()

@@ -16,6 +16,8 @@ const FEED: &str = "--feed-v1";
 pub const MOST_KEPT_BYTES: u64 = 16 << 20;
 const START_BYTES: usize = 8 << 20;
 const END_BYTES: usize = START_BYTES - (64 << 10);
+/// With this status nothing was read, and the shell runs the filter itself.
+const NOT_FED: i32 = 127;
 const MOST_FILTERS: usize = 32;
 
 /// The filters of one script.
@@ -100,10 +102,13 @@ pub fn feed_if_asked() -> Option<i32> {
     let mut arguments = std::env::args_os().skip(1);
     (arguments.next()? == FEED).then_some(())?;
     let words = Vec::from_iter(arguments);
-    let mut copy = Copy::to(std::io::stderr());
+    let Ok(out) = crate::os::filter_copy() else {
+        return Some(NOT_FED);
+    };
+    let mut copy = Copy::to(out);
     let fed = crate::os::feed_filter(&words, &mut |bytes| copy.add(bytes));
     copy.finish();
-    Some(fed.unwrap_or(127))
+    Some(fed.unwrap_or(NOT_FED))
 }
 
 /// Passes on the start at once, and the end when it is known. A failure to copy stops nothing.
