@@ -20,6 +20,7 @@ mod catalog;
 mod cli;
 mod config;
 mod engine;
+mod gateway;
 mod history;
 mod hosts;
 mod mcp;

@@ -57,7 +57,7 @@ impl Approvals<'_> {
     }
 
     /// Saves a question's rules and grants for the workspace and the policies that it came from.
-    fn save(&self, question: &Question) -> Result<(), AnswerError> {
+    pub(super) fn save(&self, question: &Question) -> Result<(), AnswerError> {
         let log = |saved: String| {
             let detail = format!("always: {saved}");
             self.audit
@@ -102,6 +102,10 @@ impl Approvals<'_> {
     /// Lists the questions of all workspaces that wait for `oarlock approve`, oldest first.
     pub fn all_pending(&self) -> Vec<Pending> {
         self.store().all_pending()
+    }
+
+    pub fn withdraw(&self, pending: &Pending) {
+        self.store().withdraw(&pending.question.digest);
     }
 
     pub fn has_newer_pending(&self) -> bool {

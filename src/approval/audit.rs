@@ -39,6 +39,7 @@ pub enum Event {
     Verdict,
     Approval,
     Anomaly,
+    Access,
 }
 
 /// The log, as written from one workspace. It needs no engine, so a supervisor can have one.
@@ -80,6 +81,11 @@ impl<'a> AuditLog<'a> {
     /// Logs something unexpected that a running job did.
     pub fn anomaly(&self, job: &str, command: &str, kind: &str, detail: &str) {
         self.append([self.entry(Event::Anomaly, Some(job), command, kind, Some(detail))]);
+    }
+
+    /// Logs what the gateway gave a job, or refused it.
+    pub fn access(&self, job: &str, command: &str, outcome: &str, detail: &str) {
+        self.append([self.entry(Event::Access, Some(job), command, outcome, Some(detail))]);
     }
 
     /// Gives the last `count` entries of all workspaces, oldest first, and whether newer ones were

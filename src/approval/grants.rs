@@ -46,13 +46,17 @@ impl fmt::Display for Opened {
 }
 
 impl Remembrance {
-    pub fn paths_open_to(&self, workspace: &Path) -> Vec<PathBuf> {
+    pub fn open_to(&self, workspace: &Path) -> Vec<Grant> {
         let here = self.opened.iter().filter(|it| it.workspace == workspace);
-        let paths = here.filter_map(|it| match &it.grant {
-            Grant::Write(path) => Some(path.clone()),
-            _ => None,
-        });
-        paths.collect()
+        here.map(|it| it.grant.clone()).collect()
+    }
+
+    /// Reads the grants that are saved in a state directory.
+    pub(super) fn saved_in(state_dir: &Path) -> Result<Self, Refusal> {
+        let path = state_dir.join(FILE);
+        // A file that cannot be read, as inside another sandbox, grants nothing.
+        let bytes = fs::read(&path).unwrap_or_default();
+        parse(&bytes).map_err(|source| refusal(path, source))
     }
 
     pub(super) fn add(&mut self, remembered: &[Remembered], opened: &[Opened]) {
@@ -92,13 +96,24 @@ impl Approvals<'_> {
 
     /// Gives the grants that are saved, then those that last as long as the session.
     pub fn remembrance(&self) -> Result<Remembrance, Refusal> {
-        let path = self.grants_file();
-        // A file that cannot be read, as inside another sandbox, grants nothing.
-        let bytes = fs::read(&path).unwrap_or_default();
-        let mut all = parse(&bytes).map_err(|source| refusal(path, source))?;
+        let mut all = Remembrance::saved_in(&self.config.state_dir)?;
         let kept = self.memory.kept_grants();
         all.add(&kept.remembered, &kept.opened);
         Ok(all)
+    }
+
+    /// Saves grants for all of this workspace's jobs. `by` names the command that the person ran.
+    pub fn open_grants(&self, grants: &[Grant], by: &str) -> Result<(), Refusal> {
+        let opened = Vec::from_iter(grants.iter().map(|grant| Opened {
+            workspace: self.config.workspace.clone(),
+            grant: grant.clone(),
+        }));
+        self.change_grants(|all| all.add(&[], &opened))?;
+        for entry in &opened {
+            let detail = format!("always: {entry}");
+            self.audit.approval(None, by, "approved", Some(&detail));
+        }
+        Ok(())
     }
 
     /// Takes a saved grant back, and describes each entry that had it.

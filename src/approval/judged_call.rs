@@ -90,6 +90,8 @@ impl Judged<'_> {
             rules,
             grants,
             held: Vec::new(),
+            needs: Vec::new(),
+            waiter: None,
             digest_once_open: (!opened.is_empty())
                 .then(|| self.digest_by(|verdict| verdict.fingerprint_without(&opened))),
             opened: opened.into_iter().map(in_workspace).collect(),

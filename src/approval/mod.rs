@@ -13,6 +13,7 @@ mod memory;
 mod pending;
 mod question;
 mod refusal;
+mod running;
 mod text;
 
 use std::io;
@@ -23,8 +24,10 @@ pub use grants::{Opened, Remembrance};
 pub use held::Holder;
 pub use judged_call::{Judged, JudgedStep};
 pub use memory::Memory;
-pub use question::{Answer, Question, Scope};
+pub use pending::Pending;
+pub use question::{Answer, Question, Scope, Waiter};
 pub use refusal::{AnswerError, Refusal};
+pub use running::Gatekeeper;
 
 use crate::config::Config;
 use crate::config::policy_files::Policies;

@@ -26,6 +26,12 @@ pub struct Question {
     /// A job's changes were held back, and an approval applies them in place of letting a call pass.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) held: Vec<Edit>,
+    /// A job asked this while it ran. A single approval gives each of these digests to one job.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) needs: Vec<String>,
+    /// A call was waiting for that job, and goes on with it once this is answered.
+    #[serde(skip)]
+    pub waiter: Option<Waiter>,
     /// An answer that lasts opens these paths.
     #[serde(default)]
     pub(super) opened: Vec<Opened>,
@@ -40,6 +46,13 @@ pub struct Question {
     pub(super) policies: Option<PoliciesInUse>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Waiter {
+    pub job: String,
+    /// The question is pending under this id.
+    pub id: String,
+}
+
 /// The policies that judged a call, to the last of which its rules are saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PoliciesInUse {
@@ -48,6 +61,10 @@ pub(super) struct PoliciesInUse {
 }
 
 impl Question {
+    pub fn is_from_running_job(&self) -> bool {
+        !self.needs.is_empty()
+    }
+
     pub fn is_about_held_changes(&self) -> bool {
         !self.held.is_empty()
     }

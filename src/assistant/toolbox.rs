@@ -118,13 +118,15 @@ impl<'a> Toolbox<'a> {
                 ));
             }
         };
-        let context = Call {
+        let mut context = Call {
             engine: self.engine,
             tools: &self.tools,
             interrupt: self.interrupt,
             is_task: false,
             patience: Default::default(),
             shares_session: false,
+            can_ask: true,
+            resumes: None,
             spellings: &spellings(&call.arguments),
             door: self.tools.front_door(tool),
         };
@@ -136,9 +138,9 @@ impl<'a> Toolbox<'a> {
             };
             let answered = match person.approve(question) {
                 _ if self.interrupt.is_raised() => return context.failure(CallError::Cancelled),
-                answer => answer
-                    .and_then(|answer| Ok(self.engine.approvals().answer(question, answer)?)),
+                answer => answer.and_then(|answer| self.engine.answer(question, answer)),
             };
+            context.resumes = question.waiter.as_ref().map(|it| it.job.clone());
             if let Err(error) = answered {
                 return tool.unapproved(&context, arguments, error);
             }

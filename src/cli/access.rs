@@ -37,8 +37,8 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
 
 fn list(engine: &Engine) -> Result<Vec<String>, Failure> {
     let given = engine.approvals().remembrance().map_err(Error::from)?;
-    let opened = given.paths_open_to(&engine.config().workspace).into_iter();
-    let mut lines = Vec::from_iter(opened.map(|it| format!("{}  every job", Grant::Write(it))));
+    let opened = given.open_to(&engine.config().workspace).into_iter();
+    let mut lines = Vec::from_iter(opened.map(|it| format!("{it}  every job")));
     for remembered in &given.remembered {
         let command = remembered.command();
         let line = |grant| format!("{grant}  `{command}`, when it runs alone, in any workspace");

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::{Failure, print};
-use crate::engine::{Answer, Cause, Engine, Error, Scope};
+use crate::engine::{Answer, Answered, Cause, Engine, Error, Scope};
 use crate::store::visible;
 
 const EXAMPLES: &str = "\
@@ -62,11 +62,13 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
             "Approved. The same call now passes once.".into(),
         ),
     };
-    let is_ours = engine.approvals().answer_pending(&pending, answer);
-    if !is_ours.map_err(Error::from)? {
-        return Err(unknown().into());
+    match (engine.answer_pending(&pending, answer)?, answer) {
+        (Answered::TooLate, _) => return Err(unknown().into()),
+        (Answered::Delivered, Answer::Yes(Scope::Once)) => {
+            print::lines("Approved. The job that waited goes on.")?;
+        }
+        _ => print::lines(&outcome)?,
     }
-    print::lines(&outcome)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -21,8 +21,9 @@ const MODES: [(&str, Mode); 3] = [
     ("required", Mode::Required),
     ("off", Mode::Off),
 ];
-const NETWORKS: [(&str, Network); 3] = [
+const NETWORKS: [(&str, Network); 4] = [
     ("on", Network::On),
+    ("listed", Network::Listed),
     ("loopback", Network::Loopback),
     ("off", Network::Off),
 ];

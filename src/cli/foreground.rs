@@ -26,8 +26,9 @@ pub(super) fn run(
     if engine.config().verbose {
         explain(engine, &request)?;
     }
+    let can_ask = prompt::keyboard().is_some();
     let mut job = loop {
-        let error = match engine.start(&request) {
+        let error = match engine.start_asking(&request, can_ask) {
             Ok(job) => break job,
             Err(error) => error,
         };
@@ -38,10 +39,7 @@ pub(super) fn run(
         if let Some(code) = interrupt.signal().and_then(exit_code_for) {
             return Ok(code);
         }
-        engine
-            .approvals()
-            .answer(question, answer)
-            .map_err(Error::from)?;
+        engine.answer(question, answer)?;
     };
 
     if let Some(progress) = &progress {
@@ -111,12 +109,21 @@ fn wait(
         if left == Some(Duration::ZERO) {
             break;
         }
-        job.wait(&Wait {
+        let waited = job.wait(&Wait {
             limit: left,
             interrupt: Some(interrupt),
             on_steps,
+            asks: true,
             ..Wait::default()
-        })?;
+        });
+        match waited.as_ref().err().and_then(Error::question) {
+            Some(question) => {
+                job.engine
+                    .answer(question, prompt::ask(job.engine, question, interrupt)?)?;
+                job.refresh()?;
+            }
+            None => waited?,
+        }
     }
     Ok(())
 }

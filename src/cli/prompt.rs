@@ -30,7 +30,12 @@ pub(super) fn ask(
         "y/N"
     };
     let always = if rules.is_some() { "/a" } else { "" };
-    print::to_stderr(&format!("Run it? [{choices}{always}] "));
+    let verb = if question.is_from_running_job() {
+        "Allow"
+    } else {
+        "Run"
+    };
+    print::to_stderr(&format!("{verb} it? [{choices}{always}] "));
 
     let deadline = Instant::now().checked_add(settings.patience);
     Ok(match read_line(&keyboard, interrupt, deadline) {

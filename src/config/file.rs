@@ -131,6 +131,8 @@ struct View {
 struct Sandbox {
     mode: Option<Mode>,
     network: Option<Network>,
+    hosts: Option<Vec<crate::sandbox::Host>>,
+    denied_hosts: Option<Vec<crate::sandbox::Host>>,
     namespaces: Option<bool>,
     writable: Option<Paths>,
     read_only: Option<Paths>,
@@ -272,6 +274,8 @@ impl File {
         let (to, from) = (&mut config.sandbox, self.sandbox);
         set(&mut to.mode, from.mode);
         set(&mut to.network, from.network);
+        set(&mut to.hosts, from.hosts);
+        set(&mut to.denied_hosts, from.denied_hosts);
         set(&mut to.uses_namespaces, from.namespaces);
         set(&mut to.writable, from.writable);
         set(&mut to.read_only, from.read_only);

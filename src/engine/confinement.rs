@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Engine;
 use super::plan::PlanError;
+use crate::gateway::Proxies;
 use crate::os;
 use crate::policy::LazyLayout;
 use crate::sandbox::{self, Layout, Mode, Surroundings};
@@ -105,7 +106,15 @@ impl Engine {
             variable: &|name| self.environment().place(name),
             unusable,
         };
-        Arc::new(Layout::resolve(&settings, &around))
+        let mut layout = Layout::resolve(&settings, &around);
+        if cfg!(target_os = "macos") {
+            layout.base.closed_ports = self.proxies().closed_ports().collect();
+        }
+        Arc::new(layout)
+    }
+
+    pub(super) fn proxies(&self) -> Proxies {
+        Proxies::from_variables(|name| self.environment().value(name))
     }
 
     /// Lists the real paths that may hold credentials, whether or not the sandbox is on.

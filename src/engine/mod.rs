@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks, and any number of threads may share one engine.
 
+mod answering;
 mod confinement;
 mod environment;
 mod error;
@@ -25,6 +26,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use answering::Answered;
 use environment::Environment;
 pub use error::{Cause, Error};
 pub use handle::{Job, Stream, Streams, TimeLimit, Wait};
@@ -135,11 +137,16 @@ impl Engine {
     }
 
     pub(crate) fn start(&self, request: &Request) -> Result<Job<'_>, Error> {
+        self.start_asking(request, false)
+    }
+
+    /// If the caller `can_ask` a person, the job waits for an answer where it would otherwise fail.
+    pub(crate) fn start_asking(&self, request: &Request, can_ask: bool) -> Result<Job<'_>, Error> {
         if let Some(pattern) = &request.wait_for {
             pattern::compile(pattern)?;
         }
         self.supervisors.drop_ended();
-        let plan = plan::prepare(self, request)?;
+        let plan = plan::prepare(self, request, can_ask)?;
         let status = plan.first_status();
         let mut given = Vec::new();
         if request.ending == Ending::Variables {

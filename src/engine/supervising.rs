@@ -1,6 +1,6 @@
 //! Turning this program into a supervisor, with the observers that every job gets.
 
-use crate::approval::{Anomalies, Holder};
+use crate::approval::{Anomalies, Gatekeeper, Holder};
 use crate::os;
 use crate::supervisor::wire::Plan;
 use crate::supervisor::{self, Observer, Recorder};
@@ -27,6 +27,7 @@ pub fn fork_supervisor(passes_input: bool) -> Option<os::Stream> {
 fn observers(_: &Plan) -> Vec<Box<dyn Observer>> {
     vec![
         Box::new(Anomalies::default()),
+        Box::new(Gatekeeper),
         // History records the job as it is once changes were held back.
         Box::new(Holder::default()),
         Box::new(Recorder::default()),

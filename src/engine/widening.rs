@@ -47,7 +47,7 @@ impl Engine {
     /// Looks at the workspace's extent again. Each call does this once.
     pub(super) fn measure_extent(&self, given: &Remembrance) -> Arc<Extent> {
         let workspace = &self.config.workspace;
-        let extent = Arc::new(Extent::of(workspace, given.paths_open_to(workspace)));
+        let extent = Arc::new(Extent::of(workspace, given.open_to(workspace)));
         *self.session.widenings.extent() = Some(Arc::clone(&extent));
         extent
     }

@@ -21,6 +21,12 @@ pub const STALE: Answer =
 const CANCELLED: Answer = Answer::Missing("the prompt was cancelled");
 const UNANSWERED: Answer = Answer::Missing("the prompt was not answered in time");
 
+const ELSEWHERE: Answer = Answer::Missing("the question was answered elsewhere");
+
+/// This often, a prompt looks whether its question was answered elsewhere.
+const SETTLED_INTERVAL: Duration = Duration::from_millis(200);
+/// A late answer must still find its running job, or the repeated call would start a second one.
+const RUNNING_JOB_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 const REQUEST_KEY: &str = "approval";
 const ONCE: &str = "once";
 const UNTIL_EXIT: &str = "until the server ends";
@@ -57,13 +63,18 @@ pub fn form(question: &Question, prompt: &str) -> Option<ElicitRequest> {
             None => format!("\"{UNTIL_EXIT}\" covers only this exact call."),
         },
     };
+    let title = if question.is_from_running_job() {
+        "Let it go on"
+    } else {
+        "Run this command"
+    };
     let params = json!({
         "mode": "form",
         "message": format!("{prompt}\n{lasting}"),
         "requestedSchema": {
             "type": "object",
             "properties": {
-                "approve": {"type": "boolean", "title": "Run this command"},
+                "approve": {"type": "boolean", "title": title},
                 "scope": {"type": "string", "title": "Allow it", "enum": scopes, "default": ONCE},
             },
             "required": ["approve"],
@@ -77,6 +88,7 @@ pub async fn ask(
     context: &RequestContext<RoleServer>,
     form: ElicitRequest,
     patience: Duration,
+    is_settled: impl Fn() -> bool,
 ) -> Answer {
     let (request, options) = (
         ServerRequest::ElicitRequest(form),
@@ -89,6 +101,11 @@ pub async fn ask(
     else {
         return CANNOT_ASK;
     };
+    let settled = async {
+        while !is_settled() {
+            tokio::time::sleep(SETTLED_INTERVAL).await;
+        }
+    };
     let answer = tokio::select! {
         biased;
         () = context.ct.cancelled() => CANCELLED,
@@ -97,6 +114,7 @@ pub async fn ask(
             _ => CANNOT_ASK,
         },
         () = tokio::time::sleep(patience) => UNANSWERED,
+        () = settled => ELSEWHERE,
     };
     // This takes the prompt off the screen, if the client is still there.
     let _ = sent.cancel(None).await;
@@ -151,6 +169,10 @@ impl OpenQuestions {
         }
         open.questions.push_back((number, question.clone()));
         let binding = binding(call);
+        let patience = question
+            .waiter
+            .as_ref()
+            .map_or(patience, |_| RUNNING_JOB_PATIENCE);
         let options = SealOptions::new().associated_data(&binding).ttl(patience);
         let state = codec.seal_with(&number.to_le_bytes(), &options);
         let requests = [(REQUEST_KEY.to_owned(), InputRequest::Elicitation(form))];

@@ -135,6 +135,11 @@ impl Handler {
             let Some(question) = reply.question.take() else {
                 return Ok(tasks::respond(&self.shared, &request.name, reply, context).await);
             };
+            // The host would stop a command that runs, if its call took too long.
+            let patience = match question.waiter {
+                Some(_) => time.at_most(Some(patience)).unwrap_or(patience),
+                None => patience,
+            };
             let answer = if is_stale {
                 elicitation::STALE
             } else if !elicitation::can_ask(context) {
@@ -151,7 +156,13 @@ impl Handler {
                             None => elicitation::CANNOT_ASK,
                         }
                     }
-                    Some(form) => elicitation::ask(context, form, patience).await,
+                    Some(form) => {
+                        let is_settled = || {
+                            let waiter = question.waiter.as_ref();
+                            waiter.is_some_and(|it| engine.approvals().pending(&it.id).is_none())
+                        };
+                        elicitation::ask(context, form, patience, is_settled).await
+                    }
                     None => elicitation::CANNOT_ASK,
                 }
             };
@@ -180,6 +191,7 @@ impl Handler {
             .own_engine
             .as_ref()
             .is_some_and(|it| it.get().is_none());
+        let can_ask = elicitation::can_ask(context);
         let mut work = spawn_blocking({
             let (shared, interrupt) = (Arc::clone(&self.shared), Arc::clone(&interrupt));
             let (engine, request) = (Arc::clone(self.engine()), Arc::clone(request));
@@ -194,14 +206,16 @@ impl Handler {
                     is_task,
                     patience,
                     shares_session,
+                    can_ask,
+                    resumes: (answered.as_ref()).and_then(|it| Some(it.0.waiter.clone()?.job)),
                     spellings: &spellings,
                     door: shared.tools.front_door(tool),
                 };
                 debug!("call of {}", tool.name());
                 if let Some((question, answer)) = answered
-                    && let Err(error) = engine.approvals().answer(&question, answer)
+                    && let Err(error) = engine.answer(&question, answer)
                 {
-                    return Ok(tool.unapproved(&call, arguments, error.into()));
+                    return Ok(tool.unapproved(&call, arguments, error));
                 }
                 Ok((tool.call(&call, arguments)).unwrap_or_else(|error| call.failure(error)))
             }

@@ -18,10 +18,19 @@ pub enum Access {
 pub enum Network {
     #[default]
     On,
+    /// Jobs reach this machine's loopback, and the hosts that the gateway lets them.
+    Listed,
     /// The workspace's jobs reach each other's servers, and nothing else.
     Loopback,
     Off,
 }
+
+/// These services, below `/run`, resolve names over a Unix socket and so past the gateway.
+pub const RESOLVER_SOCKETS: [&str; 3] = [
+    "nscd/socket",
+    "systemd/resolve/io.systemd.Resolve",
+    "avahi-daemon/socket",
+];
 
 /// What one command may read, write and reach. Its paths are real ones, and those that do not exist
 /// are passed over.
@@ -47,6 +56,9 @@ pub struct Confinement {
     /// `sockets`.
     pub known_sockets: BTreeSet<PathBuf>,
     pub network: Network,
+    /// Under a list of hosts, these ports of this machine lead past the gateway. Only macOS needs to know.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub closed_ports: BTreeSet<u16>,
     /// A workspace's supervisors meet in this directory to share a loopback. No job can reach it.
     pub meeting_place: PathBuf,
     /// The jobs of the supervisors that this file lists can be signalled and connected to. No job can

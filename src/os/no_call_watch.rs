@@ -13,6 +13,26 @@ impl Neighbours {
 
 pub enum CallWatch {}
 
+pub enum Traffic {}
+
+impl Traffic {
+    pub fn refuse(self) {
+        match self {}
+    }
+}
+
+#[allow(dead_code, reason = "there is no watch to give one")]
+pub enum Answered {
+    Quietly,
+    Refused(&'static str),
+    Not(Traffic),
+}
+
+/// On macOS jobs reach the gateway through proxy variables.
+pub fn can_list_hosts() -> bool {
+    super::support().is_working()
+}
+
 impl CallWatch {
     pub fn is_over(&self) -> bool {
         match *self {}
@@ -22,7 +42,11 @@ impl CallWatch {
         &mut self,
         _is_own: impl FnOnce(ProcessId) -> bool,
         _neighbours: Option<(&mut Neighbours, &Confinement)>,
-    ) -> Option<&'static str> {
+    ) -> Answered {
+        match *self {}
+    }
+
+    pub fn lists_hosts(&self) -> bool {
         match *self {}
     }
 }

@@ -81,6 +81,10 @@ impl Sandbox<'_> {
             Grant::Read(path) => layout.access(path) != Access::Hidden,
             Grant::Write(path) => layout.access(path) == Access::Write,
             Grant::Socket(path) => layout.base.sockets.iter().any(|it| path.starts_with(it)),
+            Grant::Host(_) => {
+                layout.base.network == Network::On
+                    || layout.granted.iter().any(|it| it.includes(grant))
+            }
             Grant::Network => layout.base.network == Network::On,
             Grant::Unconfined => false,
         };
@@ -95,7 +99,8 @@ impl Sandbox<'_> {
             (Grant::Write(above), Grant::Write(path) | Grant::Read(path))
             | (Grant::Read(above), Grant::Read(path)) => holds(above, path),
             (Grant::Socket(above), Grant::Socket(path)) => path.starts_with(above),
-            _ => given == grant,
+            (Grant::Network, Grant::Host(_)) => true,
+            _ => given.includes(grant),
         };
         is_usual || given.iter().any(covers)
     }

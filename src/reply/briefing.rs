@@ -33,6 +33,9 @@ impl Engine {
         let makes_exceptions = settings.makes_exceptions();
         let network = match settings.network {
             Network::On => "",
+            Network::Listed => {
+                ", reach only listed hosts and localhost (the user is asked about others)"
+            }
             Network::Loopback if cfg!(target_os = "macos") => ", reach only this machine's servers",
             Network::Loopback if makes_exceptions => ", reach no network but each other's servers",
             Network::Loopback | Network::Off => ", have no network",

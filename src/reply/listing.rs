@@ -1,6 +1,6 @@
 //! A workspace's jobs, one line each.
 
-use super::phrases;
+use super::{phrases, reach};
 use crate::engine::{Engine, Error};
 use crate::store::{Notice, Status};
 
@@ -14,6 +14,9 @@ fn line(job: &Status) -> String {
     if job.awaits_input {
         state += ", waiting for input";
     }
+    if !job.questions.is_empty() {
+        state += ", waiting for approval";
+    }
     if job.notices.contains(&Notice::SupervisorSilent) {
         state += ", supervisor suspended or stuck";
     }
@@ -22,5 +25,9 @@ fn line(job: &Status) -> String {
     }
     state.extend(phrases::ports(job).map(|ports| format!(", {ports}")));
     let time = phrases::duration(whole.duration_ms);
-    format!("{}  {state:9} {time:>6}  {}", whole.id, whole.command)
+    let hosts = String::from_iter(reach::hosts(job).iter().map(|it| format!("  [{it}]")));
+    format!(
+        "{}  {state:9} {time:>6}  {}{hosts}",
+        whole.id, whole.command
+    )
 }

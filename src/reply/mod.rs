@@ -15,6 +15,7 @@ mod listing;
 mod notices;
 mod outcome;
 mod phrases;
+mod reach;
 mod screen;
 mod status_line;
 mod streams;

@@ -36,6 +36,7 @@ pub struct Outcome {
     pub output: String,
     pub(crate) steps: Vec<StepStatus>,
     pub(crate) changes: Option<crate::store::ChangeCounts>,
+    pub(crate) hosts: Vec<crate::store::HostUse>,
     pub(crate) status_line: Option<String>,
 }
 
@@ -119,6 +120,7 @@ impl Job<'_> {
             output: String::from_utf8_lossy(&view.bytes).into_owned(),
             steps: status.steps.clone(),
             changes: status.changes,
+            hosts: status.hosts.clone(),
         };
         self.is_new = false;
         outcome

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{FrontDoor, Show, notices, phrases};
+use super::{FrontDoor, Show, notices, phrases, reach};
 use crate::engine::Job;
 use crate::store::{Leftover, Notice, Obstacle, State, Status, summarize};
 use crate::view::View;
@@ -43,6 +43,10 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
             .filter(|it| is_news(job, it))
             .flat_map(notices::clauses),
     );
+    parts.extend(reach::clauses(status, door));
+    if show == Show::Status {
+        parts.extend(reach::hosts(status));
+    }
     parts.extend(job.advice(view, door));
     parts.extend(leftovers(
         &status.left_running,

@@ -1,32 +1,40 @@
-//! The places that join a workspace while a server runs: worktrees, and paths that stay open.
+//! The places that join a workspace while a server runs: worktrees, and grants that stay open.
 
 use std::path::{Path, PathBuf};
 
 use super::protected::repository;
 use super::trail::real;
-use super::{Layout, linked_worktrees, tables};
-use crate::os::Access;
+use super::{Grant, Layout, linked_worktrees, tables};
+use crate::os::{Access, Network};
 
 /// What a workspace's jobs can write besides the places that the settings give. The paths are real.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
     worktrees: Vec<PathBuf>,
     opened: Vec<PathBuf>,
+    /// The gateway gives these.
+    granted: Vec<Grant>,
 }
 
 impl Extent {
-    pub fn of(workspace: &Path, mut opened: Vec<PathBuf>) -> Self {
+    pub fn of(workspace: &Path, mut granted: Vec<Grant>) -> Self {
+        let mut opened = Vec::from_iter(granted.iter().filter_map(|it| match it {
+            Grant::Write(path) => Some(path.clone()),
+            _ => None,
+        }));
+        granted.retain(Grant::is_of_gateway);
         // A link put there since would lead the grant somewhere else.
         opened.retain(|path| real(path) == *path);
         opened.sort();
         Self {
             worktrees: linked_worktrees(workspace),
             opened,
+            granted,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.worktrees.is_empty() && self.opened.is_empty()
+        self.worktrees.is_empty() && self.opened.is_empty() && self.granted.is_empty()
     }
 }
 
@@ -34,6 +42,12 @@ impl Layout {
     /// Gives this layout with the extent writable, but for what runs later or is hidden in it.
     pub fn widened(&self, extent: &Extent) -> Self {
         let mut layout = self.clone();
+        // Hosts that were saved for a list must not open a network that is off.
+        let applies =
+            |it: &&Grant| !matches!(it, Grant::Host(_)) || self.base.network == Network::Listed;
+        layout
+            .granted
+            .extend(extent.granted.iter().filter(applies).cloned());
         let worktrees = extent.worktrees.iter().filter(|it| self.is_ordinary(it));
         layout.worktrees = worktrees.filter(|_| self.is_project).cloned().collect();
         for path in layout.worktrees.clone() {

@@ -9,8 +9,14 @@ const LONGEST_PATH: usize = 4096;
 const SHOWN_CHARS: usize = 60;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0:?} is not a grant. Give read:PATH, write:PATH, socket:PATH, network or unconfined")]
-pub struct GrantError(String);
+pub enum GrantError {
+    #[error(
+        "{0:?} is not a grant. Give read:PATH, write:PATH, socket:PATH, host:NAME, network or unconfined"
+    )]
+    Unknown(String),
+    #[error(transparent)]
+    Host(#[from] super::hosts::HostError),
+}
 
 /// The path is as written, and still has to be made a real one.
 impl FromStr for Grant {
@@ -24,9 +30,12 @@ impl FromStr for Grant {
             "read" if is_path => Ok(Self::Read(path.into())),
             "write" if is_path => Ok(Self::Write(path.into())),
             "socket" if is_path => Ok(Self::Socket(path.into())),
+            "host" => Ok(Self::Host(path.parse()?)),
             "network" if path.is_empty() => Ok(Self::Network),
             "unconfined" if path.is_empty() => Ok(Self::Unconfined),
-            _ => Err(GrantError(text.chars().take(SHOWN_CHARS).collect())),
+            _ => Err(GrantError::Unknown(
+                text.chars().take(SHOWN_CHARS).collect(),
+            )),
         }
     }
 }
@@ -37,6 +46,7 @@ impl fmt::Display for Grant {
             Self::Read(path) => write!(out, "read:{}", path.display()),
             Self::Write(path) => write!(out, "write:{}", path.display()),
             Self::Socket(path) => write!(out, "socket:{}", path.display()),
+            Self::Host(host) => write!(out, "host:{host}"),
             Self::Network => out.write_str("network"),
             Self::Unconfined => out.write_str("unconfined"),
         }

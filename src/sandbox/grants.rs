@@ -18,6 +18,9 @@ impl Layout {
         for grant in grants {
             match grant {
                 Grant::Network => confinement.network = Network::On,
+                Grant::Host(_) if confinement.network != Network::On => {
+                    confinement.network = Network::Listed;
+                }
                 Grant::Read(path) if !is_ours(path) => reveal(path, confinement),
                 Grant::Socket(path) if !self.touches_state(path) => {
                     reveal(path, confinement);

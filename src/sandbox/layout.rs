@@ -10,8 +10,8 @@ use super::places::Places;
 use super::prepare::PlaceShape;
 use super::protected::repository;
 use super::trail::{Trail, real};
-use super::{Layout, Mode, Settings, Surroundings, is_nested, sockets, tables, temporary};
-use crate::os::{Access, Confinement};
+use super::{Grant, Layout, Mode, Settings, Surroundings, is_nested, sockets, tables, temporary};
+use crate::os::{Access, Confinement, Network, RESOLVER_SOCKETS};
 
 impl Layout {
     /// Works the layout out as it will be after [`Self::prepare`]. This only reads.
@@ -41,6 +41,10 @@ impl Layout {
                 meeting_place: state_dir.join("networks").join(key),
                 ..Confinement::default()
             },
+            granted: (settings.hosts.iter().cloned().map(Grant::Host))
+                .filter(|_| settings.network == Network::Listed)
+                .collect(),
+            denied_hosts: settings.denied_hosts.clone(),
             workspace: workspace.to_owned(),
             is_project: !places.is_home_or_above(workspace),
             worktrees: Vec::new(),
@@ -267,6 +271,8 @@ impl Layout {
                 .iter()
                 .map(|variable| variable.socket.clone()),
         );
+        let resolvers = RESOLVER_SOCKETS.iter().map(|it| Path::new("/run").join(it));
+        let known = known.chain(resolvers.filter(|_| settings.network == Network::Listed));
         // A variable may name a directory that is needed for other things.
         let is_needed = |path: &PathBuf| {
             self.places.is_home_or_above(path) || self.base.paths.get(path) == Some(&Access::Write)

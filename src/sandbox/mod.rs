@@ -5,6 +5,7 @@ mod extent;
 mod fence;
 mod grant_text;
 mod grants;
+mod hosts;
 mod layout;
 mod listing;
 mod needs;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use extent::Extent;
 pub use fence::Fence;
 pub use grants::names_file;
+pub use hosts::{Host, Place};
 pub use needs::{Grant, Needs};
 use places::Places;
 use protected::Survey;
@@ -86,6 +88,9 @@ impl Surroundings<'_> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Layout {
     pub base: Confinement,
+    /// The gateway gives these to all of the workspace's jobs.
+    pub granted: Vec<Grant>,
+    pub denied_hosts: Vec<Host>,
     workspace: PathBuf,
     /// The workspace is neither the home directory nor above it.
     is_project: bool,

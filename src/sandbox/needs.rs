@@ -11,8 +11,24 @@ pub enum Grant {
     Read(PathBuf),
     Write(PathBuf),
     Socket(PathBuf),
+    Host(super::Host),
     Network,
     Unconfined,
+}
+
+impl Grant {
+    /// Tells whether the gateway gives it, and not the kernel.
+    pub fn is_of_gateway(&self) -> bool {
+        matches!(self, Self::Host(_))
+    }
+
+    /// Tells whether the gateway would give `other` to a job that has this.
+    pub fn includes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Host(wide), Self::Host(narrow)) => wide.covers(narrow),
+            _ => self == other,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::Host;
 use crate::os::Network;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -22,6 +23,8 @@ pub enum Mode {
 pub struct Settings {
     pub mode: Mode,
     pub network: Network,
+    pub hosts: Vec<Host>,
+    pub denied_hosts: Vec<Host>,
     pub uses_namespaces: bool,
     pub writable: Vec<PathBuf>,
     pub read_only: Vec<PathBuf>,
@@ -38,6 +41,8 @@ impl Default for Settings {
         Self {
             mode: Mode::Auto,
             network: Network::On,
+            hosts: Vec::new(),
+            denied_hosts: Vec::new(),
             uses_namespaces: true,
             writable: Vec::new(),
             read_only: Vec::new(),

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
 use super::archive::Extent;
+use super::{HostUse, Notice, Waiting, Withheld};
 use crate::os::{Exit, Network, ProcessId};
 use crate::sandbox::Grant;
 use crate::view::OutputKind;
@@ -190,6 +190,15 @@ pub struct Status {
     pub ports: Vec<u16>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub watches_files: bool,
+    /// The gateway saw these hosts first, and counted `more_hosts` connections to others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<HostUse>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_hosts: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refusals: Vec<Withheld>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Waiting>,
     pub left_running: Vec<Leftover>,
     pub notices: Vec<Notice>,
     /// These are known once the command has ended, if history is on.
@@ -204,6 +213,10 @@ pub struct Status {
     pub commands: Arc<[CommandFacts]>,
     /// No process is left, so nothing will change.
     pub is_over: bool,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Status {
@@ -238,6 +251,7 @@ impl Status {
             self.whole.state = State::Lost;
         }
         self.awaits_input = false;
+        self.questions.clear();
         self.left_running.clear();
         self.is_over = true;
     }

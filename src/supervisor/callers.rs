@@ -14,6 +14,7 @@ const LAST_REPORT_LIMIT: Duration = Duration::from_secs(5);
 pub struct Progress {
     pub output_bytes: u64,
     pub step_changes: u64,
+    pub questions: usize,
     pub has_ended: bool,
 }
 
@@ -82,6 +83,7 @@ impl Caller {
 
     pub fn is_due(&self, now: Progress) -> bool {
         let is_news = now.has_ended != self.reported.has_ended
+            || now.questions != self.reported.questions
             || (self.watches_output && now.output_bytes != self.reported.output_bytes)
             || (self.watches_steps && now.step_changes != self.reported.step_changes);
         !self.has_left && (is_news || self.has_asked())

@@ -17,6 +17,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use crate::gateway::Gateway;
 use crate::os::{self, ChildEvents, Interrupt, Pollable, Ready};
 use crate::sandbox::{Layout, Watch};
 use crate::store::{debug, debug_log};
@@ -88,8 +89,19 @@ fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io
 }
 
 impl Supervisor {
-    fn start_step(&mut self, plan: &Plan, index: usize) -> io::Result<Active> {
-        let started = Active::start(plan, index, &mut self.confiner, &mut self.last_watch);
+    fn start_step(
+        &mut self,
+        plan: &Plan,
+        index: usize,
+        gateway: Option<&mut Gateway>,
+    ) -> io::Result<Active> {
+        let started = Active::start(
+            plan,
+            index,
+            &mut self.confiner,
+            &mut self.last_watch,
+            gateway,
+        );
         self.confiner.stand_down();
         started
     }

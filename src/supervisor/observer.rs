@@ -1,6 +1,7 @@
 //! Those who watch a job from inside its supervisor, without the supervisor knowing what for.
 
 use super::wire::Plan;
+use crate::gateway::Approver;
 use crate::os::Descriptor;
 use crate::sandbox::Watch;
 use crate::store::{Status, StopCause, debug};
@@ -49,6 +50,11 @@ pub trait Observer {
     /// No process of the job is left, and its last report has not been sent. Earlier observers are done
     /// with the end, as they are with [`JobEvent::LeftRunning`].
     fn on_end(&mut self, _plan: &Plan, _status: &mut Status) {}
+
+    /// One observer gives the job's gateway its way to a person.
+    fn approver(&self, _plan: &Plan, _status: &Status) -> Option<Box<dyn Approver>> {
+        None
+    }
 
     /// While an observer is busy, the command does not start and its end is not reported.
     fn is_busy(&self) -> bool {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
-use crate::os::{self, Access, Confiner, Exit};
+use crate::gateway::Gateway;
+use crate::os::{self, Access, CallWatch, Confiner, Exit, Network};
 use crate::sandbox::Watch;
 use crate::supervisor::process::tree::{self, Stop};
 use crate::supervisor::process::{Input, Launch, Running, STREAMS, UNFILTERED_STREAM};
@@ -16,6 +17,7 @@ const DRAIN: Duration = Duration::from_millis(100);
 /// This many reads are enough to empty the largest pipe, and few enough to get past a writer that
 /// never stops.
 const LAST_READS: usize = 32;
+const OFFLINE: &str = "it ran with the network off, since a list of hosts cannot be enforced here: see `oarlock doctor`";
 
 pub struct Active {
     pub index: usize,
@@ -39,6 +41,7 @@ impl Active {
         index: usize,
         confiner: &mut Confiner,
         last: &mut Option<Watch>,
+        gateway: Option<&mut Gateway>,
     ) -> io::Result<Self> {
         let step = &plan.steps[index];
         let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
@@ -62,7 +65,16 @@ impl Active {
             .sandbox
             .as_ref()
             .map(|layout| layout.granted_variables(step.permit.needs()));
+        let network = watch.as_ref().map(|watch| watch.confinement().network);
+        let is_listed = network == Some(Network::Listed);
+        let gateway_env = gateway
+            .zip(network)
+            .map(|(it, network)| it.variables(network));
         let launch = Launch {
+            is_withheld: &|name, value| {
+                is_listed && plan.gateway.proxies.are_given_away_by(name, value)
+            },
+            gateway_env: &gateway_env.transpose()?.unwrap_or_default(),
             permit: &step.permit,
             env: &plan.env,
             exact_values: &plan.exact_values,
@@ -82,15 +94,19 @@ impl Active {
             },
             sandbox,
         };
+        let process = launch.start()?;
+        let is_held = process.calls.as_ref().is_some_and(CallWatch::lists_hosts);
+        let is_offline = is_listed && !is_held && cfg!(target_os = "linux");
         Ok(Self {
             index,
-            process: launch.start()?,
+            process,
             started,
             exit: None,
             has_ended: false,
             watch,
             has_mounts: sandbox.is_some_and(|sandbox| sandbox.has_mounts()),
-            shortfall: sandbox.and_then(|sandbox| sandbox.shortfall.clone()),
+            shortfall: (is_offline.then(|| OFFLINE.to_owned()))
+                .or(sandbox.and_then(|sandbox| sandbox.shortfall.clone())),
             marker,
             // A lone command's limit is its job's, and so covers what it leaves behind.
             deadline: step

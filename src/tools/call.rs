@@ -19,6 +19,10 @@ pub(crate) struct Call<'a> {
     /// The caller takes a [`Handover`](super::Handover) as soon as the job has started.
     pub is_task: bool,
     pub patience: Patience,
+    /// The front door can put a question to a person.
+    pub can_ask: bool,
+    /// This call is repeated after a question of this job, and goes on waiting for it.
+    pub resumes: Option<String>,
     /// Other clients use the engine's session too.
     pub shares_session: bool,
     pub spellings: &'a Spellings,
@@ -72,17 +76,22 @@ impl<'a> Call<'a> {
 
     /// Runs a job likewise, for a tool that reads it in a way of its own.
     pub(super) fn attend(&self, request: &Request, wait: Wait<'_>) -> Result<Job<'a>, CallError> {
-        if self.interrupt.is_raised() {
-            return Err(CallError::Cancelled);
-        }
-        // A call that asks is repeated once it is approved, and must not count twice.
-        let counted = self.tools.count_steps(request)?;
-        let started = self.engine.start(request);
-        let mut job = started.inspect_err(|_| counted.iter().for_each(|it| it.refund()))?;
+        let mut job = match &self.resumes {
+            Some(id) => self.engine.job(id)?,
+            None if self.interrupt.is_raised() => return Err(CallError::Cancelled),
+            None => {
+                // A call that asks is repeated once it is approved, and must not count twice.
+                let counted = self.tools.count_steps(request)?;
+                let started = self.engine.start_asking(request, self.can_ask);
+                started.inspect_err(|_| counted.iter().for_each(|it| it.refund()))?
+            }
+        };
+        job.is_new = true;
         if wait.limit != Some(Duration::ZERO) {
             job.wait(&Wait {
                 pattern: request.wait_for.as_deref(),
                 interrupt: Some(self.interrupt),
+                asks: self.can_ask,
                 ..wait
             })?;
         }

@@ -8,7 +8,7 @@ const MOST_GRANTS: usize = 16;
 pub(super) const GRANT: Parameter = Parameter {
     name: "grant",
     kind: ValueType::Texts,
-    help: "Ask the user to lift a sandbox limit: read:PATH, write:PATH, socket:PATH, network, unconfined",
+    help: "Ask the user to lift a sandbox limit: read:PATH, write:PATH, socket:PATH, host:NAME, network, unconfined",
     guesses: &[
         "grants",
         "permissions",

@@ -125,13 +125,14 @@ impl Attend {
     }
 
     fn apply(&self, call: &Call<'_>, job: &mut Job<'_>) -> Result<(), CallError> {
-        if let Some(input) = &self.input {
+        if let Some(input) = self.input.as_ref().filter(|_| call.resumes.is_none()) {
             job.send_input(input.as_bytes())?;
         }
         let after_input = self.wait_for.is_none().then_some(WAIT_AFTER_INPUT);
         job.wait(&Wait {
             pattern: self.wait_for.as_deref(),
             interrupt: Some(call.interrupt),
+            asks: call.can_ask,
             ..(call.patience).wait(self.wait.or(after_input), call.engine.config())
         })?;
         // A reply that nobody will read must not use up the unseen output.

@@ -59,12 +59,13 @@ impl Reply {
 impl From<&Outcome> for Reply {
     fn from(outcome: &Outcome) -> Self {
         let mut result = json!({
-                    "id": outcome.id,
-                    "state": outcome.state,
-                    "exit_code": outcome.exit_code,
-                    "signal": outcome.signal,
-                    "duration_ms": u64::try_from(outcome.duration.as_millis()).unwrap_or(u64::MAX),
-        "changes": outcome.changes,
+            "id": outcome.id,
+            "state": outcome.state,
+            "exit_code": outcome.exit_code,
+            "signal": outcome.signal,
+            "duration_ms": u64::try_from(outcome.duration.as_millis()).unwrap_or(u64::MAX),
+            "changes": outcome.changes,
+            "hosts": outcome.hosts,
         });
         if !outcome.steps.is_empty() {
             let steps = outcome.steps.iter();

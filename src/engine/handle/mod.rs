@@ -191,6 +191,12 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    /// Tells the job what became of a question, if it still waits on that.
+    pub(super) fn rule(&mut self, id: &str, ruling: crate::gateway::Ruling) -> Result<(), Error> {
+        self.send(&Order::Rule(id.to_owned(), ruling));
+        self.refresh()
+    }
+
     /// Brings the status up to this moment, or as near as a silent supervisor allows.
     pub fn refresh(&mut self) -> Result<(), Error> {
         self.send(&Order::Query);

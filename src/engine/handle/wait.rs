@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use regex::bytes::Regex;
 
 use super::Job;
+use crate::approval::Refusal;
 use crate::engine::Error;
 use crate::engine::pattern::{self, Search};
 use crate::os::Interrupt;
@@ -45,6 +46,8 @@ pub struct Wait<'a> {
     pub limit: Option<Duration>,
     /// From this time on, a job that listens on a port, watches files or awaits input is not waited for.
     pub limit_for_servers: Option<Duration>,
+    /// A question of the job's ends the wait, with an error that holds it.
+    pub asks: bool,
     /// This regex is sought in output that was not yet shown.
     pub pattern: Option<&'a str>,
     pub interrupt: Option<&'a Interrupt>,
@@ -80,6 +83,15 @@ impl Job<'_> {
             if let Some(regex) = &regex
                 && self.has_match(regex, &mut searches, limit)?
             {
+                return Ok(());
+            }
+            if wait.asks
+                && !wait.interrupt.is_some_and(Interrupt::is_raised)
+                && let Some(question) = self.open_question()?
+            {
+                return Err(Refusal::Asks(Box::new(question)).into());
+            }
+            if self.status.is_over {
                 return Ok(());
             }
             if limit.is_up() {

@@ -15,6 +15,7 @@ use variables::JobVariables;
 use crate::approval::{Approved, Judged, JudgedStep};
 use crate::engine::probe::StepHistory;
 use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
+use crate::gateway::{self, Asking};
 use crate::os::find_program;
 use crate::os::{self, Access, RealPath};
 use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
@@ -28,7 +29,7 @@ use crate::syntax::shell_line;
 use crate::view::{OutputKind, programs_of};
 
 /// Judges every step, and gives a plan only if the whole call may run.
-pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
+pub fn prepare(engine: &Engine, request: &Request, can_ask: bool) -> Result<Plan, Cause> {
     engine.require_sandbox()?;
     let judged = judge(engine, request)?;
     let id = engine.store.unused_id(request.id_style);
@@ -75,6 +76,17 @@ pub fn prepare(engine: &Engine, request: &Request) -> Result<Plan, Cause> {
         secrets,
         anomalies: config.anomalies.clone(),
         recording,
+        gateway: gateway::Settings {
+            asking: match can_ask {
+                _ if config.non_interactive => Asking::Never,
+                true => Asking::Now,
+                false => Asking::Later,
+            },
+            patience: config.approvals.patience,
+            state_dir: config.state_dir.clone(),
+            expiry: config.approvals.expiry,
+            proxies: engine.proxies(),
+        },
         quota: config.archive,
         max_lifetime: config.jobs.max_lifetime,
         forgotten_after: config.jobs.forgotten_after,

@@ -20,7 +20,10 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 
-pub use confine::{CallWatch, Confiner, Neighbours, ReadySandbox, has_namespaces, support};
+pub use confine::{
+    Answered, CallWatch, Confiner, Connecting, Datagrams, Neighbours, ReadySandbox, Traffic,
+    can_list_hosts, has_namespaces, support,
+};
 pub use fork::fork_detached;
 pub use poll::wait_for_any;
 pub use probe::*;

@@ -85,7 +85,7 @@ pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
             )
         }
     };
-    let calls = listener.map(CallWatch::new);
+    let calls = listener.zip(spawn.sandbox).map(CallWatch::new);
     match failure {
         None => Ok(Spawned { id, calls }),
         Some(error) => {

@@ -42,6 +42,14 @@ impl Profile {
         match confinement.network {
             Network::On => profile.add_section(include_str!("network.sb")),
             Network::Loopback => profile.add_section(include_str!("loopback.sb")),
+            Network::Listed => {
+                profile.add_section(include_str!("loopback.sb"));
+                profile.add_section(include_str!("listed.sb"));
+                for port in &confinement.closed_ports {
+                    profile.text +=
+                        &format!("(deny network-outbound (remote ip \"localhost:{port}\"))\n");
+                }
+            }
             Network::Off => {}
         }
         profile

@@ -31,6 +31,10 @@ impl Job<'_> {
     /// Clauses for each step that ran into something of ours, whatever its exit status.
     pub(super) fn advice(&self, view: &View, door: &FrontDoor) -> Vec<String> {
         let status = self.status();
+        // We saw what stopped the command, so its own words need no guessing at.
+        if !status.refusals.is_empty() {
+            return Vec::new();
+        }
         let indices = 0..status.steps.len().max(1);
         let printed: u64 = indices.clone().map(|it| status.part(it).output.bytes).sum();
         // Most calls succeed and show all that they printed, which spares reading it again.

@@ -132,7 +132,7 @@ impl Scene<'_> {
         }
         let is_local = says("localhost|127.0.0.1|::1|unix:");
         let is_cut_off = match self.job.network {
-            Network::On => false,
+            Network::On | Network::Listed => false,
             Network::Loopback => says(OFFLINE) || (says("failed to connect") && !is_local),
             Network::Off => says(OFFLINE) || (says(NOT_CONNECTED) && (is_refused || says("port "))),
         };

@@ -38,6 +38,10 @@ pub struct Launch<'a> {
     pub exact_values: &'a ExactValues,
     /// Those that come with its confinement.
     pub sandbox_env: &'a [(&'a str, &'a str)],
+    /// No variable for which this holds is passed.
+    pub is_withheld: &'a dyn Fn(&str, &str) -> bool,
+    /// These variables lead to the gateway, and stand over all others.
+    pub gateway_env: &'a [(String, String)],
     /// Names this step in the environment of all that it starts.
     pub marker: &'a str,
     pub input: &'a Input,
@@ -86,6 +90,12 @@ impl Launch<'_> {
         for &(name, value) in self.sandbox_env {
             env.entry(name).or_insert(value);
         }
+        env.retain(|name, value| !(self.is_withheld)(name, value));
+        env.extend(
+            self.gateway_env
+                .iter()
+                .map(|(name, value)| (&**name, &**value)),
+        );
         if !self.permit.is_declared() {
             env.extend(cwd.to_str().map(|cwd| ("PWD", cwd)));
         }

@@ -1,9 +1,10 @@
-//! What the sandbox tells of a job: refused calls, and too many processes.
+//! What the sandbox tells of a job: paused and refused calls, and too many processes.
 
 use std::time::{Duration, Instant};
 
 use super::Run;
-use crate::os;
+use crate::gateway::Gateway;
+use crate::os::{self, Answered, Network};
 use crate::sandbox::Grant;
 use crate::store::{Notice, StopCause, debug};
 use crate::supervisor::JobEvent;
@@ -30,6 +31,21 @@ pub(super) fn join_neighbours(plan: &Plan) -> Option<os::Neighbours> {
 }
 
 impl Run<'_> {
+    /// Without a gateway, what needs one fails.
+    pub(super) fn open_gateway(&self) -> Option<Gateway> {
+        let (plan, layout) = (self.plan, self.plan.sandbox.as_ref()?);
+        let grants = plan.steps.iter().flat_map(|it| &it.permit.needs().grants);
+        let mut grants = grants.filter(|it| it.is_of_gateway()).cloned().peekable();
+        (layout.base.network == Network::Listed || grants.peek().is_some()).then_some(())?;
+        let approver = self
+            .observers
+            .iter()
+            .find_map(|it| it.approver(plan, &self.status))?;
+        Gateway::new(&plan.gateway, layout, grants, approver)
+            .inspect_err(|error| debug!("supervisor: {} has no gateway: {error}", plan.id))
+            .ok()
+    }
+
     pub(super) fn answer_call(&mut self, active: usize) {
         let step = &mut self.active[active];
         let is_own = |id| {
@@ -39,15 +55,20 @@ impl Run<'_> {
         };
         let usual = self.plan.sandbox.as_ref().map(|layout| &layout.base);
         let neighbours = self.neighbours.as_mut().zip(usual);
-        let refused = step
+        let answered = step
             .process
             .calls
             .as_mut()
-            .and_then(|calls| calls.answer(is_own, neighbours));
+            .map(|calls| calls.answer(is_own, neighbours));
         step.process.calls.take_if(|calls| calls.is_over());
-        if let Some(call) = refused {
-            let step = step.index;
-            self.announce(JobEvent::RefusedCall { step, call });
+        match (answered, &mut self.gateway) {
+            (Some(Answered::Refused(call)), _) => {
+                let step = step.index;
+                self.announce(JobEvent::RefusedCall { step, call });
+            }
+            (Some(Answered::Not(traffic)), Some(gateway)) => gateway.take(traffic),
+            (Some(Answered::Not(traffic)), None) => traffic.refuse(),
+            (Some(Answered::Quietly) | None, _) => {}
         }
     }
 

@@ -12,6 +12,7 @@ use super::callers::{Caller, Progress};
 use super::journal::Journal;
 use super::observer::{JobEvent, Observer, Tracer};
 use super::step::Active;
+use crate::gateway::Gateway;
 use crate::os::{self, Pollable, Ready, Reaped};
 use crate::store::{Leftover, Notice, Status, StopCause};
 use crate::supervisor::process::Input;
@@ -41,6 +42,7 @@ pub struct Run<'a> {
     observers: Vec<Box<dyn Observer>>,
     next_count: Option<Instant>,
     neighbours: Option<os::Neighbours>,
+    gateway: Option<Gateway>,
 }
 
 /// What a descriptor in the poll stands for.
@@ -54,6 +56,7 @@ enum Source {
     Connection,
     Caller(usize),
     Observer,
+    Gateway,
 }
 
 impl<'a> Run<'a> {
@@ -81,6 +84,7 @@ impl<'a> Run<'a> {
             observers,
             next_count: None,
             neighbours: guarding::join_neighbours(plan),
+            gateway: None,
         }
     }
 
@@ -92,9 +96,13 @@ impl<'a> Run<'a> {
         for observer in &mut self.observers {
             observer.on_start(self.plan, &mut self.status);
         }
+        self.gateway = self.open_gateway();
         // The command loads while its files are made.
         let (is_lone, is_held) = (!self.plan.is_graph, self.is_held());
-        let mut first = (is_lone && !is_held).then(|| self.supervisor.start_step(self.plan, 0));
+        let mut first = (is_lone && !is_held).then(|| {
+            self.supervisor
+                .start_step(self.plan, 0, self.gateway.as_mut())
+        });
         if let Err(error) = self.journal.open(&self.status) {
             self.status.note(Notice::NotStored {
                 directory: self.plan.store.root().to_owned(),
@@ -102,7 +110,10 @@ impl<'a> Run<'a> {
             });
         }
         if is_held && self.hold_start() && is_lone {
-            first = Some(self.supervisor.start_step(self.plan, 0));
+            first = Some(
+                self.supervisor
+                    .start_step(self.plan, 0, self.gateway.as_mut()),
+            );
         }
         if let Some(first) = first {
             self.take_on(0, first);
@@ -120,7 +131,7 @@ impl<'a> Run<'a> {
                     _ = it.on_event(plan, JobEvent::LeftRunning, status)
                 });
                 self.has_reported_end = true;
-                self.journal.measure(&mut self.status);
+                self.measure();
                 self.journal.save(&self.status, self.is_backgrounded);
                 continue;
             }
@@ -172,6 +183,9 @@ impl<'a> Run<'a> {
             .filter_map(|observer| observer.awaited());
         events.extend(observers.map(|source| (Source::Observer, (source, Ready::ToRead))));
 
+        let gateway = self.gateway.as_ref().map(Gateway::descriptor);
+        events.extend(gateway.map(|source| (Source::Gateway, (source, Ready::ToRead))));
+
         let (events, wanted): (Vec<Source>, Vec<_>) = events.into_iter().unzip();
         let ready = os::wait_for_any(&wanted, deadline);
         for (event, _) in events
@@ -207,6 +221,7 @@ impl<'a> Run<'a> {
             }
             Source::Caller(index) => self.callers[index].exchange(),
             Source::Observer => {}
+            Source::Gateway => self.gateway.iter_mut().for_each(Gateway::hush),
         }
     }
 
@@ -234,6 +249,9 @@ impl<'a> Run<'a> {
                         .iter_mut()
                         .for_each(|step| step.process.type_in(&keys)),
                     Order::Signal(signal) => self.signal(signal),
+                    Order::Rule(id, ruling) => {
+                        self.gateway.iter().for_each(|it| it.desk.rule(&id, ruling));
+                    }
                     Order::Return => self.journal.restore(&self.status),
                     Order::Leave if !self.is_backgrounded => {
                         self.is_backgrounded = true;
@@ -258,12 +276,16 @@ impl<'a> Run<'a> {
         if !self.callers.iter().any(|caller| caller.is_attending) {
             self.unattended_since.get_or_insert_with(Instant::now);
         }
+        if let Some(gateway) = &self.gateway {
+            gateway.desk.set_deserted(self.unattended_since.is_some());
+        }
     }
 
     fn progress(&self) -> Progress {
         Progress {
             output_bytes: self.journal.bytes,
             step_changes: self.step_changes,
+            questions: self.gateway.as_ref().map_or(0, |it| it.desk.questions()),
             has_ended: !self.status.whole.state.is_live(),
         }
     }
@@ -295,6 +317,9 @@ impl<'a> Run<'a> {
     }
 
     fn measure(&mut self) {
+        if let Some(gateway) = &self.gateway {
+            gateway.desk.describe(&mut self.status);
+        }
         self.journal.measure(&mut self.status);
         if self.status.whole.state.is_live() {
             self.status.whole.duration_ms = self.started.elapsed().as_millis() as u64;
@@ -320,6 +345,7 @@ impl<'a> Run<'a> {
         for active in 0..self.active.len() {
             self.active[active].drain(&mut self.supervisor.buffer, &mut self.journal);
         }
+        self.gateway.iter().for_each(|it| it.desk.close());
         self.measure();
         self.status.left_running.clear();
         if self.has_children {

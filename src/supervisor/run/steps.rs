@@ -150,7 +150,9 @@ impl Run<'_> {
                 self.status.steps[index].state = State::Running;
                 self.step_changes += 1;
                 self.journal.save_step(&self.status, index);
-                let started = self.supervisor.start_step(self.plan, index);
+                let started = self
+                    .supervisor
+                    .start_step(self.plan, index, self.gateway.as_mut());
                 self.take_on(index, started);
             }
             let state = self.status.steps[index].state;

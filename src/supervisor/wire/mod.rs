@@ -43,6 +43,8 @@ pub enum Order {
     },
     Input(Vec<u8>),
     Signal(i32),
+    /// This became of the question with this id.
+    Rule(String, crate::gateway::Ruling),
     /// Send no more reports. The caller counts as present for as long as it stays connected.
     Leave,
     /// Report again. The caller could not find the job in the store, so store it again too.

@@ -41,6 +41,7 @@ pub struct Plan {
     pub secrets: crate::store::mask::Secrets,
     pub anomalies: crate::config::AnomalyConfig,
     pub recording: Recording,
+    pub gateway: crate::gateway::Settings,
     pub quota: Quota,
     pub max_lifetime: Duration,
     pub forgotten_after: Duration,

@@ -37,7 +37,7 @@ impl Run {
 
     /// A command that a new rule or an approval lets run never gets here.
     fn refuse(&self, call: &Call<'_>, invocation: &Invocation, error: engine::Error) -> Reply {
-        if !error.is_refusal() {
+        if !error.is_refusal() || error.question().is_some_and(|it| it.waiter.is_some()) {
             return call.failure(error);
         }
         let mut kind = RefusalKind::of(call.engine, invocation, &error);

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::Neighbours;
 use super::filter::call_name;
+use super::{Neighbours, ReadySandbox, Traffic, traffic};
+use crate::os::linux::checked;
 use crate::os::{Confinement, ProcessId};
 
 /// With this flag, a caller and the supervisor hand one processor back and forth.
@@ -18,6 +19,17 @@ pub struct CallWatch {
     listener: Arc<OwnedFd>,
     is_over: bool,
     has_answered: bool,
+    lists_hosts: bool,
+    has_namespaces: bool,
+}
+
+/// What came of a look at the waiting calls.
+pub enum Answered {
+    Quietly,
+    /// The call of this name was refused.
+    Refused(&'static str),
+    /// The call still waits, for the gateway.
+    Not(Traffic),
 }
 
 /// A system call that waits for our answer.
@@ -31,12 +43,19 @@ pub(super) struct Call {
 }
 
 impl CallWatch {
-    pub(in crate::os::linux) fn new(listener: OwnedFd) -> Self {
+    pub(in crate::os::linux) fn new((listener, sandbox): (OwnedFd, &ReadySandbox)) -> Self {
         Self {
             listener: Arc::new(listener),
             is_over: false,
             has_answered: false,
+            lists_hosts: sandbox.lists_hosts,
+            has_namespaces: sandbox.has_mounts(),
         }
+    }
+
+    /// Tells whether the command's connections come to us.
+    pub fn lists_hosts(&self) -> bool {
+        self.lists_hosts
     }
 
     /// Returns whether no process is left that could make a call.
@@ -44,15 +63,22 @@ impl CallWatch {
         self.is_over
     }
 
-    /// Answers a waiting call, if there is one, and names it if it was refused. Tracing and limiting
+    /// Answers a waiting call, if there is one. Tracing and limiting
     /// the job's own processes are let through, and so is reading another's limits. The neighbours
     /// come with what all of the workspace's jobs are confined to.
     pub fn answer(
         &mut self,
         is_own: impl FnOnce(ProcessId) -> bool,
         neighbours: Option<(&mut Neighbours, &Confinement)>,
-    ) -> Option<&'static str> {
-        let call = self.receive()?;
+    ) -> Answered {
+        let call = match self.receive() {
+            Some(call) if self.lists_hosts => match traffic::take_up(call, self.has_namespaces) {
+                Ok(answered) => return answered,
+                Err(call) => call,
+            },
+            Some(call) => call,
+            None => return Answered::Quietly,
+        };
         match (call.number, call.arguments, neighbours) {
             (libc::SYS_connect, _, Some((neighbours, usual))) => neighbours.connect(call, usual),
             (libc::SYS_kill | libc::SYS_pidfd_send_signal, _, Some((neighbours, _))) => {
@@ -63,12 +89,12 @@ impl CallWatch {
             (libc::SYS_prlimit64, [id, ..], _) | (libc::SYS_ptrace, [_, id, ..], _) => {
                 match is_own(id as ProcessId) {
                     true => call.go_on(),
-                    false => return Some(call.refuse()),
+                    false => return Answered::Refused(call.refuse()),
                 }
             }
-            _ => return Some(call.refuse()),
+            _ => return Answered::Refused(call.refuse()),
         }
-        None
+        Answered::Quietly
     }
 
     fn receive(&mut self) -> Option<Call> {
@@ -117,12 +143,41 @@ impl Call {
 
     /// Fills `buffer` from the caller's memory.
     pub fn read(&self, address: u64, buffer: &mut [u8]) -> Option<()> {
-        let (ours, theirs) = (buffer.as_mut_ptr().cast(), address as *mut libc::c_void);
-        let iov_len = buffer.len();
-        let [ours, theirs] = [ours, theirs].map(|iov_base| libc::iovec { iov_base, iov_len });
+        let [ours, theirs] = stretches(buffer.as_mut_ptr(), address, buffer.len());
         // SAFETY: the kernel writes only into the buffer, and checks the caller's address itself.
         let read = unsafe { libc::process_vm_readv(self.thread, &ours, 1, &theirs, 1, 0) };
-        (usize::try_from(read) == Ok(iov_len)).then_some(())
+        (usize::try_from(read) == Ok(buffer.len())).then_some(())
+    }
+
+    /// Puts `bytes` into the caller's memory, if that can be written.
+    pub fn write(&self, address: u64, bytes: &[u8]) {
+        let [ours, theirs] = stretches(bytes.as_ptr().cast_mut(), address, bytes.len());
+        if self.is_waiting() {
+            // SAFETY: the kernel only reads our bytes, and checks the caller's address itself.
+            unsafe { libc::process_vm_writev(self.thread, &ours, 1, &theirs, 1, 0) };
+        }
+    }
+
+    /// Ends the call with a descriptor of the caller's own for `file`.
+    pub fn end_with_file(self, file: BorrowedFd<'_>, closes_on_exec: bool) {
+        let addition = libc::seccomp_notif_addfd {
+            id: self.id,
+            flags: libc::SECCOMP_ADDFD_FLAG_SEND as u32,
+            srcfd: file.as_raw_fd().cast_unsigned(),
+            newfd: 0,
+            newfd_flags: if closes_on_exec {
+                libc::O_CLOEXEC as u32
+            } else {
+                0
+            },
+        };
+        let (listener, request) = (self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD);
+        // SAFETY: the kernel reads exactly that structure.
+        let added = checked(unsafe { libc::ioctl(listener, request, &raw const addition) }.into());
+        // After an interruption the answer is on its way all the same.
+        if let Err(error) = added.or_else(|it| if it == Errno::INTR { Ok(0) } else { Err(it) }) {
+            self.end_with(Err(error));
+        }
     }
 
     /// Leaves the call to the kernel, and so to Landlock.
@@ -150,6 +205,10 @@ impl Call {
         // SAFETY: the kernel reads exactly that structure. It fails if the caller has died.
         unsafe { libc::ioctl(listener, request, &raw const response) };
     }
+}
+
+fn stretches(ours: *mut u8, theirs: u64, iov_len: usize) -> [libc::iovec; 2] {
+    [ours.cast(), theirs as *mut libc::c_void].map(|iov_base| libc::iovec { iov_base, iov_len })
 }
 
 impl AsFd for CallWatch {

@@ -4,7 +4,8 @@
 use std::os::fd::RawFd;
 
 use libc::{
-    BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter,
+    BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_K, BPF_LD, BPF_RET, BPF_W,
+    c_long, sock_filter,
 };
 use rustix::io::Errno;
 
@@ -27,6 +28,20 @@ const NUMBER: u32 = 0;
 const ARCH: u32 = 4;
 const FIRST_ARGUMENT: u32 = 16;
 const SECOND_ARGUMENT: u32 = 24;
+const THIRD_ARGUMENT: u32 = 32;
+const FOURTH_ARGUMENT: u32 = 40;
+const SIXTH_ARGUMENT: u32 = 56;
+/// The other bits of a socket's type are flags.
+pub const SOCKET_TYPE_BITS: u32 = 0xf;
+
+/// What the filter does about IP sockets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sockets {
+    Free,
+    /// The supervisor makes or answers each call that could send a first packet.
+    Paused,
+    Blocked,
+}
 
 macro_rules! calls {
     ($($call:ident)*) => { &[$((libc::$call, stringify!($call))),*] };
@@ -84,7 +99,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(blocks_network: bool, has_landlock: bool, has_neighbours: bool) -> Self {
+    pub fn new(sockets: Sockets, has_landlock: bool, has_neighbours: bool) -> Self {
         let refused = fails_with(libc::EPERM);
         let notified = libc::SECCOMP_RET_USER_NOTIF;
         // Landlock itself keeps a tracer to its own job.
@@ -93,9 +108,13 @@ impl Filter {
         } else {
             refused
         };
+        let unwatched = match sockets {
+            Sockets::Paused => Sockets::Blocked,
+            other => other,
+        };
         Self {
-            reporting: program(notified, notified, blocks_network, has_neighbours),
-            silent: program(refused, silent_attach, blocks_network, false),
+            reporting: program(notified, notified, sockets, has_neighbours),
+            silent: program(refused, silent_attach, unwatched, false),
         }
     }
 
@@ -128,7 +147,7 @@ impl Filter {
     }
 }
 
-fn program(rare: u32, attach: u32, blocks_network: bool, has_neighbours: bool) -> Vec<sock_filter> {
+fn program(rare: u32, attach: u32, sockets: Sockets, has_neighbours: bool) -> Vec<sock_filter> {
     let (allowed, absent) = (libc::SECCOMP_RET_ALLOW, fails_with(libc::ENOSYS));
     let mut program = vec![
         load(ARCH),
@@ -161,16 +180,16 @@ fn program(rare: u32, attach: u32, blocks_network: bool, has_neighbours: bool) -
         ));
     }
 
+    if sockets == Sockets::Paused {
+        program.extend(paused_sockets());
+    }
+
     let mut by_argument =
         |call: c_long, argument: u32, values: &[u32], action: u32, otherwise: u32| {
-            let body = [
-                vec![load(argument)],
-                any_of(values.iter().copied(), action),
-                vec![give(otherwise)],
-            ]
-            .concat();
-            program.push(jump(BPF_JEQ, call as u32, 0, body.len() as u8));
-            program.extend(body);
+            program.extend(when(
+                call as u32,
+                &[choose(argument, values, action, otherwise)],
+            ));
         };
     by_argument(
         libc::SYS_ioctl,
@@ -199,7 +218,7 @@ fn program(rare: u32, attach: u32, blocks_network: bool, has_neighbours: bool) -
         fails_with(libc::EALREADY),
         allowed,
     );
-    if blocks_network {
+    if sockets == Sockets::Blocked {
         by_argument(
             libc::SYS_socket,
             FIRST_ARGUMENT,
@@ -219,6 +238,84 @@ fn program(rare: u32, attach: u32, blocks_network: bool, has_neighbours: bool) -
     }
     program.push(give(allowed));
     program
+}
+
+/// Leaves a job only TCP, whose connections we make, and UDP on sockets that we give it.
+fn paused_sockets() -> Vec<sock_filter> {
+    let (allowed, paused) = (libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF);
+    let (no_protocol, unsupported) = (
+        fails_with(libc::EPROTONOSUPPORT),
+        fails_with(libc::EOPNOTSUPP),
+    );
+    let of_type = |kind: i32, protocol: i32, action| {
+        let protocols = [0, protocol as u32];
+        when(
+            kind as u32,
+            &[choose(THIRD_ARGUMENT, &protocols, action, no_protocol)],
+        )
+    };
+    let type_bits = sock_filter {
+        code: (BPF_ALU | BPF_AND | BPF_K) as u16,
+        ..give(SOCKET_TYPE_BITS)
+    };
+    let socket = [
+        vec![load(FIRST_ARGUMENT)],
+        any_of([libc::AF_UNIX as u32, libc::AF_NETLINK as u32], allowed),
+        vec![
+            jump(BPF_JEQ, libc::AF_INET as u32, 2, 0),
+            jump(BPF_JEQ, libc::AF_INET6 as u32, 1, 0),
+            give(fails_with(libc::EAFNOSUPPORT)),
+            load(SECOND_ARGUMENT),
+            type_bits,
+        ],
+        of_type(libc::SOCK_STREAM, libc::IPPROTO_TCP, allowed),
+        of_type(libc::SOCK_DGRAM, libc::IPPROTO_UDP, paused),
+        vec![give(no_protocol)],
+    ];
+    // This flag connects a socket with no call of `connect`.
+    let no_fast_open = |flags| {
+        let test = jump(BPF_JSET, libc::MSG_FASTOPEN as u32, 0, 1);
+        vec![load(flags), test, give(unsupported)]
+    };
+    let address_lengths = [
+        size_of::<libc::sockaddr_in>(),
+        size_of::<libc::sockaddr_in6>(),
+    ];
+    let address_lengths = address_lengths.map(|it| it as u32);
+    // A routing header would send a connection's packets by way of any address.
+    let routing = [libc::IPV6_RTHDR, libc::IPV6_2292PKTOPTIONS].map(|it| it as u32);
+    let routing = choose(THIRD_ARGUMENT, &routing, unsupported, allowed);
+    let options = [
+        vec![load(SECOND_ARGUMENT)],
+        when(libc::IPPROTO_IPV6 as u32, &[routing]),
+        vec![give(allowed)],
+    ];
+    let send_to = [
+        no_fast_open(FOURTH_ARGUMENT),
+        choose(SIXTH_ARGUMENT, &address_lengths, paused, allowed),
+    ];
+    let send = |flags| [no_fast_open(flags), vec![give(allowed)]];
+    [
+        any_of([libc::SYS_connect as u32, libc::SYS_listen as u32], paused),
+        when(libc::SYS_socket as u32, &socket),
+        when(libc::SYS_setsockopt as u32, &options),
+        when(libc::SYS_sendto as u32, &send_to),
+        when(libc::SYS_sendmsg as u32, &send(THIRD_ARGUMENT)),
+        when(libc::SYS_sendmmsg as u32, &send(FOURTH_ARGUMENT)),
+    ]
+    .concat()
+}
+
+/// Runs the parts, which end in a decision, if the loaded value is this one.
+fn when(value: u32, parts: &[Vec<sock_filter>]) -> Vec<sock_filter> {
+    let body = parts.concat();
+    [vec![jump(BPF_JEQ, value, 0, body.len() as u8)], body].concat()
+}
+
+/// Decides by whether an argument is one of these values.
+fn choose(argument: u32, values: &[u32], action: u32, otherwise: u32) -> Vec<sock_filter> {
+    let tests = any_of(values.iter().copied(), action);
+    [vec![load(argument)], tests, vec![give(otherwise)]].concat()
 }
 
 /// Gives `action` if the loaded value is one of these, and otherwise goes on.

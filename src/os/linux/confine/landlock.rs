@@ -8,7 +8,7 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access as _, AccessFs, BitFlags, PathBeneath, RulesetAttr, RulesetCreated,
+    ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, RulesetAttr, RulesetCreated,
     RulesetCreatedAttr, Scope,
 };
 use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
@@ -50,6 +50,7 @@ impl Ruleset {
         confinement: &Confinement,
         existing: &Existing<'_>,
         has_mounts: bool,
+        lists_hosts: bool,
     ) -> io::Result<Self> {
         let changes = AccessFs::from_write(ABI::V3);
         let writes = changes & !(AccessFs::MakeBlock | AccessFs::MakeChar);
@@ -65,6 +66,11 @@ impl Ruleset {
         let rules = landlock::Ruleset::default()
             .handle_access(changes | reads | AccessFs::ResolveUnix)
             .and_then(|rules| rules.scope(Scope::from_all(ABI::V6)))
+            // A paused call that we let go on may have had its socket swapped, and must not connect it.
+            .and_then(|rules| match lists_hosts {
+                true => rules.handle_access(AccessNet::ConnectTcp),
+                false => Ok(rules),
+            })
             .and_then(landlock::Ruleset::create);
         let mut builder = Builder {
             rules: rules.map_err(io::Error::other)?,

@@ -4,12 +4,14 @@
 //! A command then only joins them, between clone and exec.
 
 mod calls;
+mod datagrams;
 mod filter;
 mod landlock;
 mod loopback;
 mod mounts;
 mod namespaces;
 mod neighbours;
+mod traffic;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -25,12 +27,14 @@ use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
-pub use calls::CallWatch;
-use filter::Filter;
+pub use calls::{Answered, CallWatch};
+pub use datagrams::Datagrams;
+use filter::{Filter, Sockets};
 use loopback::SharedLoopback;
 pub use namespaces::has_namespaces;
 use namespaces::{Namespaces, SetupError};
 pub use neighbours::Neighbours;
+pub use traffic::{Connecting, Traffic};
 
 use super::standby::Standby;
 use crate::os::{Access, Confinement, FileStamp, Network, Snapshot, Support};
@@ -60,6 +64,11 @@ pub fn support() -> Support {
     })
 }
 
+/// Tells whether this kernel can hold a job to a list of hosts. Landlock governs TCP from version 4.
+pub fn can_list_hosts() -> bool {
+    support().is_working() && landlock::version() >= 4 && !filter::is_in_force()
+}
+
 /// Builds sandboxes for one supervisor.
 #[derive(Default)]
 pub struct Confiner {
@@ -79,6 +88,7 @@ pub struct ReadySandbox {
     ruleset: Option<landlock::Ruleset>,
     filter: Option<Filter>,
     capabilities: CapabilitySets,
+    lists_hosts: bool,
     /// This says why there are no namespaces, although the machine has them.
     pub shortfall: Option<String>,
 }
@@ -149,8 +159,13 @@ impl Confiner {
             stamps.push((path.to_owned(), stamp(path, is_pinned(&confinement, path))));
         }
 
+        let network = match confinement.network {
+            Network::Listed if !can_list_hosts() => Network::Off,
+            network => network,
+        };
+        let lists_hosts = network == Network::Listed;
         let mut shortfall = None;
-        let namespaces = match self.namespaces(&confinement, &mounts) {
+        let namespaces = match self.namespaces(&confinement, network, &mounts) {
             Ok(namespaces) => Some(namespaces),
             Err(error) if confinement.is_required => return Err(io::Error::other(error)),
             Err(SetupError::Unavailable) => None,
@@ -161,7 +176,9 @@ impl Confiner {
         };
         let ruleset = support
             .confines_files
-            .then(|| landlock::Ruleset::new(&confinement, &existing, namespaces.is_some()))
+            .then(|| {
+                landlock::Ruleset::new(&confinement, &existing, namespaces.is_some(), lists_hosts)
+            })
             .transpose()?;
         for directory in ruleset.iter().flat_map(|ruleset| &ruleset.divided) {
             stamps.push((
@@ -169,7 +186,11 @@ impl Confiner {
                 stamp(directory, is_pinned(&confinement, directory)),
             ));
         }
-        let blocks_network = confinement.network != Network::On && namespaces.is_none();
+        let sockets = match network {
+            Network::Listed => Sockets::Paused,
+            Network::Loopback | Network::Off if namespaces.is_none() => Sockets::Blocked,
+            _ => Sockets::Free,
+        };
         let has_neighbours = support.scopes_signals
             && confinement.roll.is_some()
             && confinement.only_readable.is_none();
@@ -187,12 +208,13 @@ impl Confiner {
             ruleset,
             filter: support
                 .filters_calls
-                .then(|| Filter::new(blocks_network, support.confines_files, has_neighbours)),
+                .then(|| Filter::new(sockets, support.confines_files, has_neighbours)),
             capabilities: CapabilitySets {
                 effective: kept,
                 permitted: kept,
                 inheritable: CapabilitySet::empty(),
             },
+            lists_hosts,
             shortfall,
         })
     }
@@ -200,12 +222,13 @@ impl Confiner {
     fn namespaces(
         &mut self,
         confinement: &Confinement,
+        network: Network,
         mounts: &mounts::MountTable<'_>,
     ) -> Result<Namespaces, SetupError> {
         if !confinement.uses_namespaces || self.lacks_namespaces || filter::is_in_force() {
             return Err(SetupError::Unavailable);
         }
-        let made = match confinement.network {
+        let made = match network {
             Network::Loopback => self
                 .shared_loopback(&confinement.meeting_place)
                 .and_then(|shared| Namespaces::create(Some(shared), false, mounts)),

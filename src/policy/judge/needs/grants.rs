@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::os::Network;
 use crate::policy::judge::Judge;
 use crate::policy::judge::built_in::{self, BuiltIn};
 use crate::policy::{Change, Decision, Lasting, Remembered, Sandbox, Source, paths};
@@ -101,8 +102,11 @@ impl Judge<'_> {
                 granted.push(want.grant);
             }
         }
-        let stays_open =
-            |it: &Grant| matches!(it, Grant::Write(path) if sandbox.layout.can_stay_open(path));
+        let stays_open = |it: &Grant| match it {
+            Grant::Write(path) => sandbox.layout.can_stay_open(path),
+            Grant::Host(_) => sandbox.layout.base.network == Network::Listed,
+            other => other.is_of_gateway(),
+        };
         let (opened, tied): (Vec<_>, Vec<_>) =
             granted[known..].iter().cloned().partition(stays_open);
         let rule = lone.filter(|_| !tied.is_empty()).and_then(|it| it.rule());
@@ -150,7 +154,7 @@ fn real(base: &Path, path: &Path) -> std::path::PathBuf {
 fn path_of(grant: &Grant) -> Option<&Path> {
     match grant {
         Grant::Read(path) | Grant::Write(path) | Grant::Socket(path) => Some(path),
-        Grant::Network | Grant::Unconfined => None,
+        _ => None,
     }
 }
 
@@ -162,6 +166,10 @@ fn meaning(sandbox: Sandbox<'_>, grant: &Grant) -> String {
             None => format!("lets it write {}", path.display()),
         },
         Grant::Socket(path) => format!("lets it use whatever serves {}", path.display()),
+        Grant::Host(host) if sandbox.layout.base.network == Network::Listed => {
+            format!("lets it reach {host}")
+        }
+        Grant::Host(host) => format!("lets it reach {host}, and this machine's own servers"),
         Grant::Network => "lets it use the network".into(),
         Grant::Unconfined => "runs it with no sandbox".into(),
     }

@@ -11,7 +11,7 @@
 mod bound;
 mod connections;
 mod signals;
-mod status;
+pub(super) mod status;
 
 use std::fs::File;
 use std::io;

@@ -1,0 +1,82 @@
+//! Taking a person's answer to where it counts: the approvals, and any job that waits on it.
+
+use super::{Engine, Error, Job};
+use crate::approval::{Answer, Pending, Question, Waiter};
+use crate::gateway::Ruling;
+
+/// What came of answering a pending question.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answered {
+    /// Someone else was first.
+    TooLate,
+    Stored,
+    /// A running job waited on it, and goes on.
+    Delivered,
+}
+
+impl Engine {
+    /// Records the answer to a call's question. `Ok` means that the call, repeated, gets past it.
+    pub(crate) fn answer(&self, question: &Question, answer: Answer) -> Result<(), Error> {
+        let Some(Waiter { job, id }) = &question.waiter else {
+            return Ok(self.approvals().answer(question, answer)?);
+        };
+        let answered = match (answer, self.approvals().pending(id)) {
+            (Answer::Missing(_), _) | (_, None) => Ok(()),
+            (answer, Some(pending)) => self.answer_pending(&pending, answer).map(drop),
+        };
+        // Whatever went wrong, the job must not wait on.
+        self.job(job)?.rule(id, Ruling::Unanswered)?;
+        answered
+    }
+
+    /// Answers a pending question, for all of the user's processes.
+    pub(crate) fn answer_pending(
+        &self,
+        pending: &Pending,
+        answer: Answer,
+    ) -> Result<Answered, Error> {
+        let approvals = self.approvals();
+        if !pending.question.is_from_running_job() {
+            return Ok(match approvals.answer_pending(pending, answer)? {
+                true => Answered::Stored,
+                false => Answered::TooLate,
+            });
+        }
+        let ruling = match answer {
+            Answer::Yes(_) => Ruling::Approved,
+            _ => Ruling::Declined,
+        };
+        let tell = |id: String| {
+            let mut job = Job::glance(self, &id).ok()?;
+            let waits = job.status().questions.iter().any(|it| it.id == pending.id);
+            waits.then(|| job.rule(&pending.id, ruling).ok())?
+        };
+        let tell_all = || self.store.live_ids().into_iter().filter_map(tell).count() > 0;
+        Ok(match approvals.answer_running(pending, answer, tell_all)? {
+            true => Answered::Delivered,
+            false => Answered::Stored,
+        })
+    }
+}
+
+impl Job<'_> {
+    /// Gives the first question on which the job waits and that a person has yet to answer.
+    pub(super) fn open_question(&mut self) -> Result<Option<Question>, Error> {
+        let approvals = self.engine.approvals();
+        for id in Vec::from_iter(self.status().questions.iter().map(|it| it.id.clone())) {
+            match approvals.pending(&id) {
+                Some(pending) if approvals.has_given(&pending.question) => {
+                    approvals.withdraw(&pending);
+                    self.rule(&id, Ruling::Approved)?;
+                }
+                Some(Pending { mut question, .. }) => {
+                    let job = self.id().to_owned();
+                    question.waiter = Some(Waiter { job, id });
+                    return Ok(Some(question));
+                }
+                None => self.rule(&id, Ruling::Unanswered)?,
+            }
+        }
+        Ok(None)
+    }
+}
