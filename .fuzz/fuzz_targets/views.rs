@@ -17,6 +17,14 @@ mod syntax;
 #[path = "../../src/view/mod.rs"]
 mod view;
 
+/// A view needs nothing else of the system.
+mod os {
+    use std::num::NonZeroU16;
+
+    pub const TERMINAL_COLUMNS: NonZeroU16 = NonZeroU16::new(160).unwrap();
+    pub const TERMINAL_ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
+}
+
 use std::sync::LazyLock;
 
 use view::{OutputKind, Knowledge, Limits, Options, Viewer};

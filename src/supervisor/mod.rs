@@ -1,4 +1,4 @@
-//! A supervisor: a detached, single-threaded copy of the program that owns one job at a time.
+//! A supervisor: a detached copy of the program that owns one job at a time.
 //!
 //! It takes a plan over the `wire`, runs it (`run`, `step`, `process`), stores what it prints
 //! (`journal`), answers `callers`, and tells each `observer` of the job's start, events and end.

@@ -10,6 +10,8 @@ mod asking;
 mod git;
 mod harness;
 mod hints;
+#[cfg(target_os = "linux")]
+mod hosts;
 mod opened;
 mod remembered;
 mod without_sandbox;

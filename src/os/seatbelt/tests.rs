@@ -121,3 +121,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_list_of_hosts_leaves_the_loopback_without_its_resolver_and_proxy() {
+    let rules = rules(&Confinement {
+        network: Network::Listed,
+        closed_ports: [53, 3128].into(),
+        ..Confinement::default()
+    });
+    let closed = rules.find(r#"(deny network-outbound (remote ip "localhost:3128"))"#);
+    assert!(rules.find(r#"(remote ip "localhost:*")"#).unwrap() < closed.unwrap());
+    assert!(!rules.contains("*:*") && !rules.contains("mDNSResponder"));
+}
