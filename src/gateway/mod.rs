@@ -14,7 +14,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use desk::{Approver, Desk, Need, Ruling};
-pub use network::Proxies;
+pub use network::{Proxies, finish_sending};
 
 use crate::os::{self, Descriptor, Network, Pollable, Source};
 use crate::sandbox::{Grant, Layout};

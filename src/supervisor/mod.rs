@@ -85,6 +85,7 @@ fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io
         };
         starter = Run::new(&plan, channel, &mut supervisor).finish();
     }
+    crate::gateway::finish_sending();
     Ok(())
 }
 

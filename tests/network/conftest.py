@@ -23,7 +23,9 @@ def site() -> Iterator[Site]:
 
 @pytest.fixture(scope="session")
 def far_side(site: Site) -> Hosts:
-    return world.enter(site.root, lambda: Hosts(site.root))
+    hosts = world.enter(site.root, lambda: Hosts(site.root))
+    hosts.resolve_at(world.LOCAL_RESOLVER)
+    return hosts
 
 
 @pytest.fixture

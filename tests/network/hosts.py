@@ -13,12 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from network.world import RESOLVER, ZONE
+from network.world import RESOLVER, RESOLVER_6, ZONE
 
 PROXY_PORT = 3128
 PROXY_LOGIN = "ada:made-up-password"
 STREAM_PORT = 7000
 UDP_PORT = 7001
+UPLOAD_PORT = 7002
 RECORD_TYPES = {4: 1, 6: 28}
 
 
@@ -36,14 +37,14 @@ class Hosts:
             8080: self._http,
             PROXY_PORT: self._proxy,
             STREAM_PORT: self._stream,
+            UPLOAD_PORT: self._upload,
         }.items():
             listener = socket.create_server(
                 ("::", port), family=socket.AF_INET6, dualstack_ipv6=True, backlog=512
             )
             _in_thread(self._accept, listener, serve)
-        resolver = socket.socket(type=socket.SOCK_DGRAM)
-        resolver.bind((RESOLVER, 53))
-        _in_thread(self._resolve, resolver)
+        self.resolve_at(RESOLVER)
+        self.resolve_at(RESOLVER_6)
         sink = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
         sink.bind(("::", UDP_PORT))
         _in_thread(self._collect, sink)
@@ -54,6 +55,15 @@ class Hosts:
         self.queries: list[str] = []
         self.datagrams: list[bytes] = []
         self.proxied: list[str] = []
+        self.takes_uploads = threading.Event()
+        self.uploads: list[int] = []
+
+    def resolve_at(self, address: str) -> None:
+        """Starts a resolver on the side of the thread that calls."""
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        resolver = socket.socket(family, socket.SOCK_DGRAM)
+        resolver.bind((address, 53))
+        _in_thread(self._resolve, resolver)
 
     def _make_certificate(self, key: Path) -> ssl.SSLContext:
         request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
@@ -113,6 +123,11 @@ class Hosts:
         while True:
             client.sendall(bytes(1024))
             time.sleep(0.005)
+
+    def _upload(self, client: socket.socket) -> None:
+        self.takes_uploads.wait()
+        size = sum(map(len, iter(lambda: client.recv(1 << 20), b"")))
+        self.uploads.append(size)
 
     def _proxy(self, client: socket.socket) -> None:
         """Plays the host that it is asked for, too."""

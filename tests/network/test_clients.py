@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from network.person import fetch, greetings
-from network.world import LISTED, LISTED_6
+from network.world import LISTED, LISTED_6, LOCAL_RESOLVER, RESOLVER_6, SYSTEM_FILES
 
 pytestmark = pytest.mark.anyio
 
@@ -54,6 +54,25 @@ async def test_a_client_reaches_only_listed_hosts(person, hosts, site, programs,
     reply = await person.job("sh try.sh")
 
     assert greetings(reply) == EXPECTED, reply.text
+    assert_only_listed_were_reached(reply, hosts)
+
+
+@pytest.fixture(params=[LOCAL_RESOLVER, RESOLVER_6])
+def another_resolver(request, site, hosts):
+    """Ubuntu's resolver is on the loopback. This file is mounted over the system's."""
+    settings = site.root / "resolv.conf"
+    settings.write_text(f"nameserver {request.param}\noptions edns0 trust-ad\nsearch .\n")
+    yield
+    settings.write_text(SYSTEM_FILES["resolv.conf"])
+
+
+@pytest.mark.usefixtures("another_resolver")
+async def test_each_kind_of_lookup_works_with_another_resolver(person, hosts, programs):
+    commands = [CLIENTS[client][1] for client in ("curl", "go", "musl")]
+    person.write("try.sh", "\n".join(commands).replace("@", str(programs)))
+    reply = await person.job("sh try.sh")
+
+    assert hosts.visits == [LISTED, LISTED_6] * len(commands), reply.text
     assert_only_listed_were_reached(reply, hosts)
 
 

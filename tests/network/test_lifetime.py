@@ -1,5 +1,6 @@
 """A job's network under signals, and when its server or its gateway goes."""
 
+import errno
 import os
 import re
 import select
@@ -9,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from harness.python_client import call, until
-from network.hosts import STREAM_PORT
+from network.hosts import STREAM_PORT, UPLOAD_PORT
 from network.person import fetch, yes
-from network.world import LISTED, OTHER
+from network.world import LISTED, OTHER, SILENT
 
 pytestmark = pytest.mark.anyio
 
@@ -29,6 +30,52 @@ async def test_each_connection_is_made_once_under_a_signal_timer(person, hosts, 
     assert hosts.visits == [LISTED] * CONNECTIONS
     # How often the other kind is interrupted depends on the machine's load.
     assert interrupted == 0 or handler == "interrupt"
+
+
+GIVE_UP = f"""
+import signal, socket, struct
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+try:
+    socket.socket().connect(("{SILENT}", 80))
+except KeyboardInterrupt:
+    print("the alarm rang")
+limited = socket.socket()
+limited.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", 0, 100_000))
+print("the limit gave", limited.connect_ex(("{SILENT}", 80)))
+"""
+
+
+async def test_a_program_can_give_up_on_a_silent_host(person, programs):
+    person.lists(SILENT)
+    person.write("give_up.py", GIVE_UP)
+    reply = await person.job(
+        f"python3 give_up.py; timeout 0.4 {programs}/timer restart {SILENT} 1; echo status $?"
+    )
+
+    assert f"the alarm rang\nthe limit gave {errno.EINPROGRESS}" in reply.text
+    # A handler that asks for calls to be repeated leaves this one waiting.
+    assert "status 124" in reply.text
+
+
+FILL_BUFFERS = f"""
+import contextlib, socket
+sent, server = 0, socket.create_connection(("other.test", {UPLOAD_PORT}))
+server.settimeout(0.2)
+with contextlib.suppress(TimeoutError):
+    while True:
+        sent += server.send(bytes(1 << 20))
+print("sent", sent)
+"""
+
+
+async def test_what_a_job_wrote_to_a_relay_arrives_after_its_end(person, hosts):
+    person.write("fill.py", FILL_BUFFERS)
+    reply = await person.job("python3 fill.py", yes())
+    hosts.takes_uploads.set()
+    await until(lambda: hosts.uploads)
+
+    assert f"sent {hosts.uploads[0]}\n" in reply.text
 
 
 async def test_a_job_outlives_its_server_with_its_network(person, hosts):

@@ -9,6 +9,7 @@ from harness.python_client import call, until
 from network.hosts import PROXY_LOGIN, PROXY_PORT, UDP_PORT
 from network.person import PENDING, fetch, finish, greetings
 from network.world import HERE, LISTED, LISTED_6, OTHER, OTHER_6, PROXY, RESOLVER, THIRD
+from workflows.machine import Kind
 
 pytestmark = pytest.mark.anyio
 
@@ -40,6 +41,7 @@ ENTRIES = {
 }
 
 
+@pytest.mark.parametrize("kind", [Kind.WITHOUT_NAMESPACES])
 @pytest.mark.parametrize("entry", ENTRIES)
 async def test_an_entry_opens_what_it_names_and_no_more(person, hosts, entry):
     listed, denied, expected = ENTRIES[entry]
@@ -122,7 +124,7 @@ async def test_a_job_reaches_the_persons_server(person):
     both = {"family": socket.AF_INET6, "dualstack_ipv6": True}
     with socket.create_server(("::", 0), **both) as database:
         port = database.getsockname()[1]
-        names = ["localhost", "127.0.0.1", "::1"]
+        names = ["localhost", "app.localhost", "127.0.0.1", "::1"]
         reply = await person.job(
             " && ".join(f"echo {name} >/dev/tcp/{name}/{port}" for name in names)
         )

@@ -22,7 +22,10 @@ HERE, HERE_6 = "198.51.100.1", "2001:db8::1"
 LISTED, LISTED_6 = "198.51.100.10", "2001:db8::10"
 OTHER, OTHER_6 = "198.51.100.20", "2001:db8::20"
 THIRD = "198.51.100.30"
-RESOLVER = "198.51.100.53"
+RESOLVER, RESOLVER_6 = "198.51.100.53", "2001:db8::53"
+LOCAL_RESOLVER = "127.0.0.53"
+# Packets for this address are sent, and nobody takes them.
+SILENT = "198.51.100.99"
 PROXY = "198.51.100.80"
 LINK_LOCAL = "169.254.7.7"
 
@@ -57,8 +60,9 @@ def enter(directory: Path, serve: Callable[[], T]) -> T:
         thread = far.submit(threading.get_native_id).result()
         _ip(f"link add wire type veth peer name wire netns {thread}")
         _connect(HERE, HERE_6, "169.254.7.1")
-        addresses = [LISTED, LISTED_6, OTHER, OTHER_6, THIRD, RESOLVER, PROXY, LINK_LOCAL]
-        far.submit(_connect, *addresses).result()
+        _ip(f"neighbour add {SILENT} lladdr 02:00:00:00:00:99 dev wire")
+        addresses = [LISTED, LISTED_6, OTHER, OTHER_6, THIRD, PROXY, LINK_LOCAL]
+        far.submit(_connect, *addresses, RESOLVER, RESOLVER_6).result()
         return far.submit(serve).result()
 
 

@@ -127,6 +127,13 @@ impl Resolver {
             place: name.clone(),
             port: HTTPS_PORT,
         };
+        // Development servers use names such as `app.localhost`, which always mean the loopback.
+        if name.to_string().rsplit('.').next() == Some("localhost") {
+            return Ok(vec![match is_six {
+                true => Ipv6Addr::LOCALHOST.into(),
+                false => Ipv4Addr::LOCALHOST.into(),
+            }]);
+        }
         let stand_in = || Ok(vec![self.names.stand_in(name, is_six)]);
         // Behind a proxy, this machine may not be able to resolve the name at all.
         if !self.gate.knows(name) || self.gate.upstream.may_carry(&target) {

@@ -69,6 +69,7 @@ pub fn variables(url: &str) -> Vec<(String, String)> {
 }
 
 fn serve(gate: &Gate, client: TcpStream, login: &str) -> io::Result<()> {
+    let _under_way = relay::UnderWay::begin();
     let mut replies = client.try_clone()?;
     let mut reply = |status: &str| {
         replies.write_all(

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use gate::Gate;
 pub use proxies::Proxies;
+pub use relay::finish_sending;
 
 use super::Desk;
 use crate::os::Interrupt;

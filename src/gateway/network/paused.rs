@@ -75,6 +75,7 @@ fn connect(gate: &Arc<Gate>, names: &Names, call: Connecting) {
     }
     let gate = Arc::clone(gate);
     call.in_thread(move |call| {
+        let _under_way = relay::UnderWay::begin();
         if let Some(why) = gate.why_closed(address).filter(|_| is_direct) {
             gate.withhold(&target, why);
             call.refuse();

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Shutdown, TcpStream};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::gate::{Gate, Target};
 use super::http::{self, Head};
@@ -12,6 +14,37 @@ use crate::store::Reach;
 const BUFFER_BYTES: usize = 32 << 10;
 /// A proxy could echo any other request, with our login in it.
 const FORWARDED_METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "DELETE", "PATCH", "OPTIONS"];
+
+/// Once its jobs are over, a process goes on sending what they wrote for this long.
+const LINGER: Duration = Duration::from_secs(60);
+
+static UNDER_WAY: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+
+/// While this lives, we may hold bytes that a job takes for sent.
+pub struct UnderWay(());
+
+impl UnderWay {
+    pub fn begin() -> Self {
+        *under_way() += 1;
+        Self(())
+    }
+}
+
+impl Drop for UnderWay {
+    fn drop(&mut self) {
+        *under_way() -= 1;
+        UNDER_WAY.1.notify_all();
+    }
+}
+
+fn under_way() -> MutexGuard<'static, usize> {
+    UNDER_WAY.0.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The kernel goes on sending for a program that has ended, so a relay must do that too.
+pub fn finish_sending() {
+    drop((UNDER_WAY.1).wait_timeout_while(under_way(), LINGER, |count| *count > 0));
+}
 
 /// One end of a relay, with what was read ahead from it.
 pub type End = BufReader<TcpStream>;
@@ -95,7 +128,7 @@ pub fn carry_by_first_bytes(gate: &Gate, target: &Target, mut client: End) -> io
     } else {
         500
     };
-    let limit = std::time::Duration::from_millis(milliseconds);
+    let limit = Duration::from_millis(milliseconds);
     client.get_ref().set_read_timeout(Some(limit))?;
     let first = client.fill_buf().unwrap_or_default().to_vec();
     client.get_ref().set_read_timeout(None)?;

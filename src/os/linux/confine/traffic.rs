@@ -26,6 +26,9 @@ const OF_THREAD: PidfdFlags = PidfdFlags::from_bits_retain(libc::O_EXCL as u32);
 const MOST_WAITING: usize = 512;
 const STACK_BYTES: usize = 256 << 10;
 const ATTACH_LIMIT: Duration = Duration::from_secs(5);
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// This is the kernel's `ERESTARTSYS`. It runs the handler, and then repeats the call or gives `EINTR`.
+const RESTART_IF_ASKED: i32 = 512;
 
 /// A call that needs the gateway.
 pub enum Traffic {
@@ -139,11 +142,30 @@ impl Connecting {
         }
         match result {
             Err(Errno::ALREADY) if blocks => self.in_thread(|it| {
-                let result = retry_on_intr(|| net::connect(&it.socket, &it.address));
+                let result = it.await_connection();
                 it.end(result);
             }),
             result => self.end(result),
         }
+    }
+
+    /// Waits as the kernel would. The caller sleeps through signals now, so we look for them: a program
+    /// that ends a slow `connect` with an alarm or with Ctrl-C would hang for minutes.
+    fn await_connection(&self) -> Result<(), Errno> {
+        let limit = sockopt::socket_timeout(&self.socket, sockopt::Timeout::Send)?;
+        let (started, mut was_signalled) = (Instant::now(), false);
+        let writable = [(self.socket.as_fd(), Ready::ToWrite)];
+        while !os::wait_for_any(&writable, Some(Instant::now() + SIGNAL_INTERVAL))[0] {
+            // A signal that another thread takes is gone by the second look.
+            let is_signalled = Status::of(self.call.thread).is_some_and(|it| it.is_signalled);
+            if !self.call.is_waiting() || limit.is_some_and(|it| started.elapsed() >= it) {
+                return Err(Errno::INPROGRESS);
+            } else if is_signalled && was_signalled {
+                return Err(Errno::from_raw_os_error(RESTART_IF_ASKED));
+            }
+            was_signalled = is_signalled;
+        }
+        retry_on_intr(|| net::connect(&self.socket, &self.address))
     }
 
     /// Connects the job's socket to us instead, and gives our end.

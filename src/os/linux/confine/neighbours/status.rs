@@ -21,6 +21,8 @@ pub struct Status {
     caught: u64,
     /// It runs or is about to, waits for a disk, or is on its way out.
     pub is_busy: bool,
+    /// A signal waits for this thread. One for the whole process goes to its first thread.
+    pub is_signalled: bool,
 }
 
 impl Status {
@@ -33,6 +35,8 @@ impl Status {
         let id = |name| words(name)?.next()?.parse().ok();
         let owner = |name, place| words(name)?.nth(place)?.parse().ok();
         let set = |name| u64::from_str_radix(words(name)?.next()?, 16).ok();
+        let is_first = id("Pid")? == id("Tgid")?;
+        let pending = set("SigPnd")? | if is_first { set("ShdPnd")? } else { 0 };
         Some(Self {
             process: id("Tgid")?,
             parent: id("PPid")?,
@@ -43,6 +47,7 @@ impl Status {
             groups: words("Groups")?.flat_map(str::parse).collect(),
             caught: set("SigCgt")?,
             is_busy: matches!(words("State")?.next()?, "R" | "D" | "Z"),
+            is_signalled: pending & !set("SigBlk")? != 0,
         })
     }
 
