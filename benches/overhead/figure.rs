@@ -49,7 +49,7 @@ impl Figure {
         Self::amount(label, bytes as f64 / 1e6 / time.as_secs_f64(), " MB/s")
     }
 
-    fn amount(label: impl Into<String>, value: f64, unit: &'static str) -> Self {
+    pub fn amount(label: impl Into<String>, value: f64, unit: &'static str) -> Self {
         Self {
             label: label.into(),
             ours: format!("{value:.2}{unit}"),

@@ -8,6 +8,7 @@ mod peer;
 mod rows;
 mod scratch;
 mod server;
+mod test_host;
 mod timing;
 
 use std::process::ExitCode;
@@ -29,6 +30,12 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    if let [_, flag, part] = &Vec::from_iter(std::env::args())[..]
+        && flag == test_host::FLAG
+    {
+        let played = test_host::play(part).inspect_err(|error| eprintln!("{error}"));
+        return ExitCode::from(u8::from(played.is_err()));
+    }
     // `cargo test --all-targets` runs benchmarks too, without this flag.
     if std::env::args().all(|argument| argument != "--bench") {
         return ExitCode::SUCCESS;

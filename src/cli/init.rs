@@ -1,4 +1,5 @@
-//! `oarlock init HOST`: sets up an agent host or a shell, or undoes that.
+//! `oarlock init HOST`: sets up an agent host or a shell, or undoes that. With `--network listed` it
+//! also starts the workspace's list of hosts.
 
 use std::process::ExitCode;
 
@@ -10,8 +11,13 @@ use super::args::Global;
 use super::{Failure, print};
 use crate::engine::{Engine, Error};
 use crate::hosts::Host;
-use crate::hosts::init::{Change, HostSetup, LaunchCommand, SetupPlan, Shell, ShellSetup};
+use crate::hosts::init::{
+    Change, Downloads, HostSetup, LaunchCommand, SetupPlan, Shell, ShellSetup,
+};
 use crate::mcp::ServeError;
+use crate::os::Network;
+use crate::sandbox::{self, Grant};
+use crate::store::visible;
 use crate::tools::Registry;
 
 const EXAMPLES: &str = "\
@@ -20,24 +26,28 @@ Examples:
   oarlock init claude --hook               Also route its own shell through oarlock
   oarlock init codex --global --dry-run    Show what would change in your user's settings
   oarlock init gemini --network off        Global options are passed on to the server
+  oarlock init --network listed            Find the hosts that this project downloads from, and list them
   oarlock init zsh --remove                Take the shell hook out again";
+
+const MOST_SOURCES: usize = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, arg_required_else_help = true)]
 pub(super) struct Args {
+    /// It can be left out with --network listed
     #[arg(value_name = "HOST", ignore_case = true)]
-    target: Target,
+    target: Option<Target>,
     /// Change your user's settings instead of the project's
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     global: bool,
     /// Print the changes and make none
     #[arg(long)]
     dry_run: bool,
     /// Take out what init added; with --hook, only the hook
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     remove: bool,
     /// Also route the host's own shell tool through oarlock
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     hook: bool,
     /// Let the hook confine commands even where the host's own rules then stop applying
     #[arg(long, requires = "hook")]
@@ -74,13 +84,76 @@ impl ValueEnum for Target {
 }
 
 pub(super) fn run(global: &Global, args: &Args) -> Result<ExitCode, Failure> {
+    let lists_hosts = global.network == Some(Network::Listed) && !args.remove;
+    if args.target.is_none() && !lists_hosts {
+        return Err(Failure::Usage(
+            "give a HOST to set up, or --network listed. `oarlock init --help` names the hosts",
+        ));
+    }
+    // This only words the refusal. What stops a job is that it cannot reach the state directory.
+    if lists_hosts && !args.dry_run && sandbox::is_nested(&|name| std::env::var(name).ok()) {
+        return Err(Failure::Usage(
+            "a job cannot add to the list of hosts. Ask the user to run this in their own terminal",
+        ));
+    }
     let engine = global.engine()?;
+    if let Some(target) = args.target {
+        set_up(&engine, global, target, args)?;
+    }
+    if lists_hosts {
+        list_hosts(&engine, args)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list_hosts(engine: &Engine, args: &Args) -> Result<(), Failure> {
+    let config = engine.config();
+    let saved = engine.approvals().remembrance().map_err(Error::from)?;
+    let saved = saved.open_to(&config.workspace);
+    let found = Downloads::find(&config.workspace, &config.sandbox.denied_hosts)?;
+    let grants = found.hosts.keys().cloned().map(Grant::Host);
+    let new = Vec::from_iter(grants.filter(|it| !saved.contains(it)));
+    if !args.dry_run && !new.is_empty() {
+        let opened = engine.approvals().open_grants(&new, "oarlock init");
+        opened.map_err(Error::from)?;
+    }
+    for (host, sources) in &found.hosts {
+        let verb = match new.contains(&Grant::Host(host.clone())) {
+            false => "already listed",
+            true if args.dry_run => "would list",
+            true => "listed",
+        };
+        let mut from = sources[..sources.len().min(MOST_SOURCES)].join(", ");
+        if sources.len() > MOST_SOURCES {
+            from += &format!(" and {} more", sources.len() - MOST_SOURCES);
+        }
+        print::lines(&visible(&format!("{verb} {host}, from {from}")))?;
+    }
+    for note in &found.notes {
+        print::note(&visible(note));
+    }
+    print::note(match found.hosts.is_empty() {
+        true => "No host was found. Each is asked about when a job first connects to it.",
+        false => {
+            "Any other host is asked about when a job first connects to it. \
+             `oarlock access --remove host:NAME` takes one off the list."
+        }
+    });
+    if args.target.is_none() {
+        print::note(
+            "Jobs are held to the list only under `--network listed`, or that `sandbox.network` in config.toml.",
+        );
+    }
+    Ok(())
+}
+
+fn set_up(engine: &Engine, global: &Global, target: Target, args: &Args) -> Result<(), Failure> {
     if !args.remove {
         // A host would only say that its server failed to start.
         engine.policy().map_err(Error::from)?;
         Registry::new(engine.config()).map_err(ServeError::from)?;
     }
-    let plan = plan(&engine, &LaunchCommand::new(global.words())?, args)?;
+    let plan = plan(engine, &LaunchCommand::new(global.words())?, target, args)?;
     for change in plan.changes.iter() {
         if !args.dry_run {
             change.apply()?;
@@ -90,12 +163,17 @@ pub(super) fn run(global: &Global, args: &Args) -> Result<ExitCode, Failure> {
     for note in plan.notes {
         print::note(note);
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-fn plan(engine: &Engine, launch: &LaunchCommand, args: &Args) -> Result<SetupPlan, Failure> {
+fn plan(
+    engine: &Engine,
+    launch: &LaunchCommand,
+    target: Target,
+    args: &Args,
+) -> Result<SetupPlan, Failure> {
     let config = engine.config();
-    Ok(match args.target {
+    Ok(match target {
         Target::Host(host) => {
             let setup = HostSetup {
                 host,

@@ -103,6 +103,31 @@ fn a_mistake_names_the_file_line_and_key_and_nothing_runs() {
             2,
             ["jobs.wait_seconds", "ten years"],
         ),
+        (
+            "[sandbox]\nhosts = [\n'a.test',\n'https://b.test/x']",
+            4,
+            ["sandbox.hosts[1]", "no scheme"],
+        ),
+        (
+            "[sandbox]\nhosts = ['a.test:0']",
+            2,
+            ["sandbox.hosts[0]", "1 to 65535"],
+        ),
+        (
+            "[sandbox]\nhosts = 'a.test'",
+            2,
+            ["sandbox.hosts", "a list"],
+        ),
+        (
+            "[sandbox]\n\ndenied_hosts = ['a*.test']",
+            3,
+            ["sandbox.denied_hosts[0]", "*.name"],
+        ),
+        (
+            "[sandbox]\ndenied_host = []",
+            2,
+            ["sandbox.denied_host", "mean `denied_hosts`"],
+        ),
         ("[jobs]\nwidth = 0", 2, ["jobs.width", "at least 1"]),
         (
             "[environment]\npass = [\n'A',\n2]",

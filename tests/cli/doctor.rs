@@ -42,7 +42,7 @@ fn with_every_layer_only_what_needs_a_newer_kernel_is_lost() {
     let lost = guards(&found, "lost");
     assert!(
         lost.iter()
-            .all(|name| ["sockets", "signals"].contains(name)),
+            .all(|name| ["listed_hosts", "sockets", "signals"].contains(name)),
         "{found}"
     );
     for name in [
@@ -77,6 +77,9 @@ fn without_namespaces_exactly_their_guards_are_lost() {
     run(&scratch, &["doctor"])
         .exits(0)
         .shows("`--network loopback` becomes `off`");
+    let warns = after["notes"].to_string().contains("can still send UDP");
+    assert_eq!(warns, guards(&after, "holds").contains(&"listed_hosts"));
+    assert!(!before["notes"].to_string().contains("UDP"), "{before}");
     run(&scratch, &["doctor", "--sandbox", "required"])
         .exits(1)
         .shows("no command runs");
@@ -126,4 +129,24 @@ fn inside_a_sandbox_that_forbids_sockets_the_other_guards_are_tried() {
         "{found}"
     );
     assert!(guards(&found, "holds").contains(&"writes"), "{found}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn inside_another_oarlock_a_list_of_hosts_becomes_no_network() {
+    let scratch = Scratch::new();
+    if with_every_layer(&scratch).is_none() {
+        return;
+    }
+    let inner = format!("'{}' doctor > found.txt", Scratch::BINARY);
+    run(&scratch, &["-c", &inner]).exits(0);
+    let found = scratch.read("found.txt");
+    assert!(
+        found.contains("`--network listed` becomes `off`"),
+        "{found}"
+    );
+    assert!(
+        found.contains("only the outer one can keep a list"),
+        "{found}"
+    );
 }

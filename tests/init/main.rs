@@ -12,6 +12,7 @@ mod harness;
 
 mod files;
 mod hosts;
+mod listed;
 mod plugin;
 mod shells;
 mod start_up;

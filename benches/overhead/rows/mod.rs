@@ -7,6 +7,7 @@ mod history;
 mod large_output;
 mod latency;
 mod nested;
+mod network;
 mod start;
 mod stored_jobs;
 mod verdict;
@@ -33,6 +34,8 @@ pub const ALL: &[(&str, Measure)] = &[
     ("history-huge", history::huge),
     ("history-build", history::build),
     ("nested", nested::many_against_one),
+    ("network-call", network::call),
+    ("network-hosts", network::traffic),
     ("verdict", verdict::per_command),
     ("verdict-limit", verdict::beyond_limits),
     ("view", view::log),

@@ -1,7 +1,7 @@
 //! What each guard rests on, and what to do where that is missing.
 
 use crate::os;
-use crate::sandbox::{Mode, Settings};
+use crate::sandbox::{self, Mode, Settings};
 
 const UNEXPECTED: &str = "The kernel has what this needs, so please report it. If commands cannot \
     start, `--sandbox off` runs them unconfined.";
@@ -13,6 +13,7 @@ pub enum Layer {
     Namespaces,
     SignalScope,
     SocketRules,
+    Gateway,
 }
 
 pub fn fix(layer: Layer, settings: &Settings) -> String {
@@ -26,7 +27,20 @@ pub fn fix(layer: Layer, settings: &Settings) -> String {
             "Run oarlock outside any other sandbox, since macOS does not nest them ({}).",
             os::why_no_sandbox().unwrap_or_default()
         ),
-        Layer::Namespaces if cfg!(target_os = "macos") => UNEXPECTED,
+        Layer::Namespaces | Layer::Gateway if cfg!(target_os = "macos") => UNEXPECTED,
+        Layer::Gateway if sandbox::is_nested(&|name| std::env::var(name).ok()) => {
+            "This is a job of another oarlock, and only the outer one can keep a list of hosts. Give \
+             that one `--network listed`."
+        }
+        Layer::Gateway if !os::can_list_hosts() => {
+            "Use Linux 6.7 or later, with Landlock and seccomp filters on, outside any other oarlock."
+        }
+        Layer::Gateway => {
+            "oarlock must be able to pause a job's calls and copy its sockets. WSL 2 and some \
+             sandboxes hold the one seccomp listener that a process can have: use a virtual machine, \
+             or run outside that sandbox. In a container, allow pidfd_getfd, as `--cap-add SYS_PTRACE` \
+             does. `kernel.yama.ptrace_scope` must be 0 or 1."
+        }
         Layer::Landlock if !support.confines_files => {
             "Use Linux 6.2 or later, with `landlock` in its `lsm=` boot option. In a container, \
              the seccomp profile must allow the landlock_* calls."

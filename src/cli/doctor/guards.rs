@@ -93,6 +93,11 @@ impl Engine {
                  protected file is put back after the job instead of refused.",
             ),
             (
+                !makes_exceptions && is("listed_hosts", Standing::Holds),
+                "Without namespaces, `--network listed` holds TCP, but a program that sets out to \
+                 can still send UDP, DNS queries included.",
+            ),
+            (
                 refuses_all,
                 "The sandbox is required and a layer is missing, so no command runs. \
                  `--sandbox auto` uses the layers that there are.",
@@ -116,6 +121,36 @@ impl Engine {
                 .map(|note| note.1)
                 .collect(),
         })
+    }
+
+    /// The name comes last, so that it is looked up only where the gateway is known to answer.
+    fn try_list(&self, testbed: &Testbed, mode: Mode, port: &str) -> Trial {
+        let lost = |why: String| (Standing::Lost, Some(why));
+        let engine = |denied| testbed.engine_denying(self.config(), mode, Network::Listed, denied);
+        let listed = engine(Vec::new());
+        match testbed.attempt(&listed, "connect", port) {
+            Attempt::Succeeded if mode == Mode::Off || !os::can_list_hosts() => {
+                return (Standing::Lost, None);
+            }
+            Attempt::Succeeded => {}
+            Attempt::Stopped(why) => {
+                return lost(format!(
+                    "a list cannot be kept here, so `--network listed` becomes `off`: {why}"
+                ));
+            }
+            not_run => return must_stop(not_run),
+        }
+        if cfg!(target_os = "linux") {
+            let denying = engine(Vec::from_iter(format!("127.0.0.1:{port}").parse()));
+            let trial = must_stop(testbed.attempt(&denying, "connect", port));
+            if trial.0 != Standing::Holds {
+                return trial;
+            }
+        }
+        match testbed.refuses_by_name(&listed, port) {
+            true => (Standing::Holds, None),
+            false => lost("a job's lookup of a name did not reach the gateway".into()),
+        }
     }
 
     fn try_guards(&self, testbed: &Testbed) -> Vec<Guard> {
@@ -185,6 +220,16 @@ impl Engine {
                 on_listener(&offline, "connect", testbed.port()),
             ),
             guard("loopback", loopback, Layer::Namespaces, shares_loopback),
+            guard(
+                "listed_hosts",
+                "with `--network listed`, another host is refused by name, and the loopback is reached",
+                Layer::Gateway,
+                match testbed.port() {
+                    Ok(port) => unproven(testbed.attempt(&free, "connect", &port))
+                        .unwrap_or_else(|| self.try_list(testbed, mode, &port)),
+                    none => on_listener(&free, "connect", none),
+                },
+            ),
             guard(
                 "known_sockets",
                 "well-known Unix sockets, such as Docker's, are out of reach",

@@ -1,8 +1,8 @@
 //! What a copy of this program does as one of doctor's jobs. No probe changes or shows anything.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::io::{self, Read, Write};
+use std::net::{IpAddr, Ipv4Addr, TcpListener, TcpStream, ToSocketAddrs};
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
@@ -11,6 +11,8 @@ use crate::os;
 
 /// The exit status of a probe that was stopped, which no other failure of ours has.
 pub const STOPPED: u8 = 3;
+/// No host can have this name.
+pub const UNLISTED_NAME: &str = "oarlock-doctor.invalid";
 const CONNECT_LIMIT: Duration = Duration::from_secs(3);
 
 /// `announce` is given a line that the starter of a lasting probe waits for.
@@ -22,6 +24,8 @@ pub fn attempt(name: &str, target: &str, announce: impl Fn(&str)) -> io::Result<
             let address = (Ipv4Addr::LOCALHOST, number::<u16>(target)?).into();
             TcpStream::connect_timeout(&address, CONNECT_LIMIT).map(drop)
         }
+        "name" if cfg!(target_os = "linux") => connect_by_name(number(target)?),
+        "name" => connect_through_gateway(number(target)?),
         "socket" => os::connect(Path::new(target)).map(drop),
         "signal" => os::try_signal(number(target)?),
         "trace" => os::try_trace(number(target)?),
@@ -38,6 +42,29 @@ pub fn attempt(name: &str, target: &str, announce: impl Fn(&str)) -> io::Result<
             io::copy(&mut io::stdin(), &mut io::sink()).map(drop)
         }
         _ => Err(io::ErrorKind::InvalidInput.into()),
+    }
+}
+
+/// Only the gateway's stand-in address is tried, which no network routes.
+fn connect_by_name(port: u16) -> io::Result<()> {
+    let mut addresses = (format!("{UNLISTED_NAME}."), port).to_socket_addrs()?;
+    let stand_in = addresses.find(|it| matches!(it.ip(), IpAddr::V4(ip) if ip.octets()[0] >= 240));
+    TcpStream::connect_timeout(&stand_in.ok_or(io::ErrorKind::NotFound)?, CONNECT_LIMIT).map(drop)
+}
+
+fn connect_through_gateway(port: u16) -> io::Result<()> {
+    let proxy = url::Url::parse(&std::env::var("HTTPS_PROXY").unwrap_or_default());
+    let gateway = proxy
+        .ok()
+        .and_then(|it| it.port())
+        .ok_or(io::ErrorKind::NotFound)?;
+    let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, gateway))?;
+    write!(stream, "CONNECT {UNLISTED_NAME}:{port} HTTP/1.1\r\n\r\n")?;
+    let mut status = [0; 12];
+    stream.read_exact(&mut status)?;
+    match status.ends_with(b"200") {
+        true => Ok(()),
+        false => Err(io::ErrorKind::PermissionDenied.into()),
     }
 }
 

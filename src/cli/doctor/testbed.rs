@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use super::probe::STOPPED;
+use super::probe::{STOPPED, UNLISTED_NAME};
 use crate::config::Config;
 use crate::engine::{Action, Engine, Input, Request, Wait, Work};
 use crate::os::{self, Access, Network, RealPath};
 use crate::policy::{self, Decision};
 use crate::reply::{FrontDoor, Show};
-use crate::sandbox::{Layout, Mode, Settings, Surroundings};
+use crate::sandbox::{Host, Layout, Mode, Settings, Surroundings};
+use crate::store::Reach;
 
 pub const OUTSIDE_FILE: &str = "outside/file";
 pub const CREDENTIAL: &str = "home/.ssh/id_ed25519";
@@ -107,6 +108,16 @@ impl Testbed {
 
     /// An engine that has none of the user's files, rules or grants.
     pub fn engine(&self, user: &Config, mode: Mode, network: Network) -> Engine {
+        self.engine_denying(user, mode, network, Vec::new())
+    }
+
+    pub fn engine_denying(
+        &self,
+        user: &Config,
+        mode: Mode,
+        network: Network,
+        denied_hosts: Vec<Host>,
+    ) -> Engine {
         let root = &self.root.0;
         let mut config =
             Config::defaults(root.join("work"), root.join("state"), root.join("config"));
@@ -115,9 +126,11 @@ impl Testbed {
             ..policy::Settings::default()
         };
         config.history.enabled = false;
+        config.non_interactive = true;
         config.sandbox = Settings {
             mode,
             network,
+            denied_hosts,
             uses_namespaces: user.sandbox.uses_namespaces,
             ..Settings::default()
         };
@@ -153,6 +166,14 @@ impl Testbed {
             Ok(ended) => Attempt::NotRun(ended.text()),
             Err(error) => Attempt::NotRun(error.to_string()),
         }
+    }
+
+    /// Tells whether the gateway records that it refused a name which a job connects to.
+    pub fn refuses_by_name(&self, engine: &Engine, port: &str) -> bool {
+        engine.run(&self.request("name", port)).is_ok_and(|ended| {
+            let mut refused = ended.hosts.iter().filter(|it| it.outcome == Reach::Refused);
+            ended.exit_code == Some(STOPPED.into()) && refused.any(|it| it.host == UNLISTED_NAME)
+        })
     }
 
     /// Starts a server in one job, and connects to it from another.

@@ -3,6 +3,7 @@
 mod advice;
 mod changes;
 mod codex;
+mod downloads;
 mod error;
 mod host;
 mod json;
@@ -12,6 +13,7 @@ mod places;
 mod shell;
 
 pub use changes::Change;
+pub use downloads::Downloads;
 pub use error::InitError;
 pub use host::HostSetup;
 pub use launch::LaunchCommand;
