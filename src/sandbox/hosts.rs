@@ -5,14 +5,14 @@ use std::net::IpAddr;
 use std::str::FromStr;
 
 use ipnet::IpNet;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 const LONGEST_NAME: usize = 253;
 const LONGEST_LABEL: usize = 63;
 const SHOWN_CHARS: usize = 80;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
 pub struct Host {
     pub place: Place,
     /// Without a port, the entry covers all.
@@ -151,11 +151,22 @@ impl fmt::Display for Host {
     }
 }
 
-impl TryFrom<String> for Host {
-    type Error = HostError;
+/// A mistake gets its own line, and not its list's, only if a visitor reports it.
+impl<'de> Deserialize<'de> for Host {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Text;
+        impl de::Visitor<'_> for Text {
+            type Value = Host;
 
-    fn try_from(text: String) -> Result<Self, HostError> {
-        text.parse()
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str("a string")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Host, E> {
+                text.parse().map_err(E::custom)
+            }
+        }
+        deserializer.deserialize_str(Text)
     }
 }
 

@@ -116,7 +116,7 @@ fn a_mistake_names_the_file_line_and_key_and_nothing_runs() {
         (
             "[sandbox]\nhosts = 'a.test'",
             2,
-            ["sandbox.hosts", "a list"],
+            ["sandbox.hosts", "a sequence"],
         ),
         (
             "[sandbox]\n\ndenied_hosts = ['a*.test']",
