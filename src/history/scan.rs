@@ -19,8 +19,6 @@ use crate::os::{self, FileFacts, Folder, Watcher};
 use crate::sandbox::Trail;
 use crate::store::Obstacle;
 
-/// A file that changed this recently can change again and keep its times.
-const CLOCK_TICK: Duration = Duration::from_millis(25);
 /// A file system that keeps only whole seconds may even count them in twos.
 const COARSE_TICK: Duration = Duration::from_secs(2);
 /// Larger files are read last, smallest first, so that sources are kept where not all fits.
@@ -301,7 +299,7 @@ impl Look<'_> {
             let tick = if facts.changed % 1_000_000_000 == 0 {
                 COARSE_TICK
             } else {
-                CLOCK_TICK
+                os::CLOCK_TICK
             };
             version.is_racy = facts.changed.saturating_add(tick.as_nanos() as i64) >= self.now;
             self.differences

@@ -46,7 +46,7 @@ pub use macos::*;
 #[cfg(target_os = "macos")]
 pub use macos::{ChildEvents, reap};
 pub use process::*;
-pub use snapshot::Snapshot;
+pub use snapshot::{CLOCK_TICK, Snapshot};
 #[cfg(unix)]
 pub use spelling::as_stored;
 pub use suspension::{is_suspended, resume};

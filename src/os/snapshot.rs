@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use super::FileStamp;
 
 /// A file changed this recently could change again within the same tick of its clock.
-const CLOCK_TICK: Duration = Duration::from_millis(25);
+pub const CLOCK_TICK: Duration = Duration::from_millis(25);
 /// With this many names absent from a directory, one look at the directory stands for them all.
 const MANY_ABSENT: usize = 3;
 

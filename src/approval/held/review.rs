@@ -19,8 +19,6 @@ use crate::sandbox::protected::{
 use crate::sandbox::{ProtectedChange, Protection};
 use crate::supervisor::wire::{Plan, Recording};
 
-/// The times of files lag behind the clock by up to this much.
-const CLOCK_TICK: Duration = Duration::from_millis(25);
 
 #[derive(Default)]
 pub struct Verdicts {
@@ -244,7 +242,7 @@ impl<'a> Review<'a> {
             .duration_since(SystemTime::UNIX_EPOCH)
             .unwrap_or_default();
         let (seconds, nanoseconds) = file.stamp.changed;
-        Duration::new(seconds.max(0) as u64, nanoseconds as u32) + CLOCK_TICK < started
+        Duration::new(seconds.max(0) as u64, nanoseconds as u32) + crate::os::CLOCK_TICK < started
     }
 
     fn kept(&self, version: &Version) -> Content {
