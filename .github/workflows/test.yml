@@ -26,7 +26,8 @@ jobs:
           init-shell: none
       - name: Allow user namespaces, which a part of the sandbox needs
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      - name: Run the checks as root, since tests make networks and users of their own
+        run: sudo --preserve-env env "PATH=$PATH" bash .ci/run
 
   other-systems:
     strategy:

@@ -19,7 +19,6 @@ use crate::sandbox::protected::{
 use crate::sandbox::{ProtectedChange, Protection};
 use crate::supervisor::wire::{Plan, Recording};
 
-
 #[derive(Default)]
 pub struct Verdicts {
     pub changes: Vec<ProtectedChange>,

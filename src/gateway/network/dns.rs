@@ -3,8 +3,8 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use dns_lookup::{AddrFamily, AddrInfoHints, LookupErrorKind, SockType};
 use simple_dns::rdata::RData;
@@ -23,12 +23,22 @@ const MOST_ADDRESSES: usize = 8;
 /// More queries than this at once are dropped, and clients send them again.
 const MOST_AT_ONCE: usize = 128;
 const UPSTREAM_LIMIT: Duration = Duration::from_secs(3);
+/// A burst of connections to one host shares a lookup for this long.
+const FRESH: Duration = Duration::from_millis(100);
 const HTTPS_PORT: u16 = 443;
 
 pub struct Resolver {
     gate: Arc<Gate>,
     names: Arc<Names>,
     settings: resolv_conf::Config,
+    recent: Mutex<Vec<Lookup>>,
+}
+
+struct Lookup {
+    name: Place,
+    is_six: bool,
+    at: Instant,
+    addresses: Vec<IpAddr>,
 }
 
 impl Resolver {
@@ -40,6 +50,7 @@ impl Resolver {
             gate,
             names,
             settings,
+            recent: Mutex::default(),
         }
     }
 
@@ -58,11 +69,15 @@ impl Resolver {
                 let Ok((length, client)) = stub.recv_from(&mut buffer) else {
                     continue;
                 };
+                if let Some(reply) = self.answer(&buffer[..length], false) {
+                    let _ = stub.send_to(&reply, client);
+                    continue;
+                }
                 let (resolver, replies) = (Arc::clone(&self), Arc::clone(&stub));
                 let query = buffer[..length].to_vec();
                 if Arc::strong_count(&stub) < MOST_AT_ONCE {
                     let _ = in_thread(move || {
-                        if let Some(reply) = resolver.answer(&query) {
+                        if let Some(reply) = resolver.answer(&query, true) {
                             let _ = replies.send_to(&reply, client);
                         }
                     });
@@ -71,17 +86,18 @@ impl Resolver {
         })
     }
 
-    fn answer(&self, query: &[u8]) -> Option<Vec<u8>> {
+    /// Unless it `may_wait`, it answers only what needs no other resolver.
+    fn answer(&self, query: &[u8], may_wait: bool) -> Option<Vec<u8>> {
         let query = Packet::parse(query).ok()?;
         let question = query.questions.first()?;
         let mut reply = Packet::new_reply(query.id());
         reply.set_flags(PacketFlag::RECURSION_DESIRED | PacketFlag::RECURSION_AVAILABLE);
         reply.questions.push(question.clone());
         let addresses = match (self.meant(&question.qname.to_string()), question.qtype) {
-            (Some(name), QTYPE::TYPE(TYPE::A)) => self.addresses(&name, false),
-            (Some(name), QTYPE::TYPE(TYPE::AAAA)) => self.addresses(&name, true),
+            (Some(name), QTYPE::TYPE(TYPE::A)) => self.addresses(&name, false, may_wait)?,
+            (Some(name), QTYPE::TYPE(TYPE::AAAA)) => self.addresses(&name, true, may_wait)?,
             (Some(name), _) if self.gate.knows(&name) => {
-                return self.forward(query.id(), question, &name);
+                return may_wait.then(|| self.forward(query.id(), question, &name))?;
             }
             (Some(_), _) => Ok(Vec::new()),
             (None, _) => Err(RCODE::NameError),
@@ -122,23 +138,48 @@ impl Resolver {
         )
     }
 
-    fn addresses(&self, name: &Place, is_six: bool) -> Result<Vec<IpAddr>, RCODE> {
+    fn addresses(
+        &self,
+        name: &Place,
+        is_six: bool,
+        may_wait: bool,
+    ) -> Option<Result<Vec<IpAddr>, RCODE>> {
         let target = Target {
             place: name.clone(),
             port: HTTPS_PORT,
         };
         // Development servers use names such as `app.localhost`, which always mean the loopback.
         if name.to_string().rsplit('.').next() == Some("localhost") {
-            return Ok(vec![match is_six {
+            return Some(Ok(vec![match is_six {
                 true => Ipv6Addr::LOCALHOST.into(),
                 false => Ipv4Addr::LOCALHOST.into(),
-            }]);
+            }]));
         }
-        let stand_in = || Ok(vec![self.names.stand_in(name, is_six)]);
         // Behind a proxy, this machine may not be able to resolve the name at all.
         if !self.gate.knows(name) || self.gate.upstream.may_carry(&target) {
-            return stand_in();
+            return Some(Ok(vec![self.names.stand_in(name, is_six)]));
         }
+        let is_same = |it: &&Lookup| it.name == *name && it.is_six == is_six;
+        if let Some(lookup) = self.recent().iter().find(is_same) {
+            return Some(Ok(lookup.addresses.clone()));
+        }
+        let found = may_wait.then(|| self.look_up(name, is_six))?;
+        self.recent().extend(found.iter().map(|addresses| Lookup {
+            name: name.clone(),
+            is_six,
+            at: Instant::now(),
+            addresses: addresses.clone(),
+        }));
+        Some(found)
+    }
+
+    fn recent(&self) -> MutexGuard<'_, Vec<Lookup>> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        recent.retain(|it| it.at.elapsed() < FRESH);
+        recent
+    }
+
+    fn look_up(&self, name: &Place, is_six: bool) -> Result<Vec<IpAddr>, RCODE> {
         let hints = AddrInfoHints {
             address: if is_six {
                 AddrFamily::Inet6
@@ -159,7 +200,7 @@ impl Resolver {
         };
         // The connection is then refused under its name, with the reason.
         if !found.is_empty() && found.iter().all(|&it| is_link_local_or_metadata(it)) {
-            return stand_in();
+            return Ok(vec![self.names.stand_in(name, is_six)]);
         }
         let usable = found
             .into_iter()

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::addresses::is_local;
 use crate::sandbox::Place;
 
 /// Past this number the oldest answer is forgotten, and its address is then a bare one.
@@ -18,6 +19,7 @@ const STAND_IN_BITS: u32 = 27;
 pub struct Names {
     answers: Mutex<Answers>,
     hasher: RandomState,
+    hosts_file: OnceLock<Vec<(IpAddr, Place)>>,
 }
 
 #[derive(Default)]
@@ -78,6 +80,14 @@ impl Names {
             .collect()
     }
 
+    /// Lists an address's names in `/etc/hosts`, which a job reads without asking us.
+    pub fn in_hosts_file(&self, address: IpAddr) -> impl Iterator<Item = Place> {
+        let entries = self.hosts_file.get_or_init(read_hosts_file).iter();
+        entries
+            .filter(move |it| it.0 == address)
+            .map(|it| it.1.clone())
+    }
+
     fn answers(&self) -> MutexGuard<'_, Answers> {
         self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -98,18 +108,14 @@ impl Answers {
     }
 }
 
-/// Lists an address's names in `/etc/hosts`, which a job reads without asking us.
-pub fn in_hosts_file(address: IpAddr) -> Vec<Place> {
+/// Leaves out the loopback's names, of which a list that blocks advertisers has thousands.
+fn read_hosts_file() -> Vec<(IpAddr, Place)> {
     let text = std::fs::read("/etc/hosts").unwrap_or_default();
     let text = String::from_utf8_lossy(&text);
-    let names = text.lines().flat_map(|line| {
-        let mut words = line
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .split_whitespace();
-        let is_meant = words.next().is_some_and(|it| it.parse() == Ok(address));
-        words.filter(move |_| is_meant)
+    let entries = text.lines().filter_map(|line| {
+        let mut words = line.split('#').next()?.split_whitespace();
+        let address = words.next()?.parse().ok().filter(|&it| !is_local(it))?;
+        Some(words.filter_map(move |name| Some((address, Place::exact(name)?))))
     });
-    names.filter_map(Place::exact).collect()
+    entries.flatten().collect()
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::addresses::{is_link_local_or_metadata, is_local};
 use super::dns::Resolver;
 use super::gate::{Gate, Target};
-use super::names::{self, Names};
+use super::names::Names;
 use super::{Network, relay};
 use crate::os::{Connecting, Datagrams, Traffic};
 use crate::store::Reach;
@@ -117,8 +117,8 @@ fn meant(gate: &Gate, names: &Names, address: SocketAddr) -> Target {
     );
     if !named.iter().any(|it| gate.is_listed(it)) {
         named.extend(
-            names::in_hosts_file(address.ip())
-                .into_iter()
+            names
+                .in_hosts_file(address.ip())
                 .map(|place| Target { place, port }),
         );
     }
