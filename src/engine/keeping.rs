@@ -98,6 +98,11 @@ impl Engine {
         kept
     }
 
+    fn logins_directory(&self) -> Option<&Path> {
+        self.has_sandbox()
+            .then(|| self.layout().logins.as_deref())?
+    }
+
     fn only_adds_environment(&self, search_path: &str, state: &State) -> bool {
         let own = Vec::from_iter(std::env::split_paths(self.environment().search_path()));
         let programs = VIRTUAL_ENVIRONMENTS.iter().filter_map(|&(name, mark)| {
@@ -125,6 +130,15 @@ impl Engine {
         credentials.retain(|(name, it)| is_credential(name) && it.len() >= SHORTEST_CREDENTIAL);
         state.directory = Some(PathBuf::from(directory)).filter(|it| *it != self.config.workspace);
         state.variables.extend(changes.clone());
+        // Each job gets the stand-ins' directories anew.
+        if let (Some(Some(path)), Some(logins)) =
+            (state.variables.get_mut("PATH"), self.logins_directory())
+        {
+            let own = path
+                .split(':')
+                .filter(|it| !Path::new(it).starts_with(logins));
+            *path = Vec::from_iter(own).join(":");
+        }
         let mut names = Vec::new();
         state.variables.retain(|name, value| {
             let usual = environment.get(name).filter(|it| it.1 == Sharing::Passed);

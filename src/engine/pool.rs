@@ -83,7 +83,7 @@ impl Supervisors {
         let mut order = Order::Start(Box::new(plan));
         let idle = (!needs_our_input).then(|| self.lock().idle.pop()).flatten();
         if let Some(idle) = idle {
-            match hand_over(idle, &mut order, IDLE_HANDOVER) {
+            match hand_over(idle, &mut order, environment, IDLE_HANDOVER) {
                 Some(channel) => return Ok(channel),
                 // What ended or suspended that one has probably met the others too.
                 None => self.lock().idle.clear(),
@@ -92,7 +92,7 @@ impl Supervisors {
         for _ in 0..MOST_STARTS {
             let forked = self.lock().forked.take();
             let new = start(forked, needs_our_input, store, environment)?;
-            if let Some(channel) = hand_over(new, &mut order, NEW_HANDOVER) {
+            if let Some(channel) = hand_over(new, &mut order, environment, NEW_HANDOVER) {
                 return Ok(channel);
             }
         }
@@ -154,7 +154,12 @@ impl Supervisors {
 }
 
 /// Gives the channel back if its supervisor has taken the plan in `order`.
-fn hand_over(mut channel: Channel, order: &mut Order, limit: Duration) -> Option<Channel> {
+fn hand_over(
+    mut channel: Channel,
+    order: &mut Order,
+    environment: &Environment,
+    limit: Duration,
+) -> Option<Channel> {
     let start_by = SystemTime::now() + limit;
     if let Order::Start(plan) = order {
         debug!("handing {} to a supervisor", plan.id);
@@ -165,6 +170,10 @@ fn hand_over(mut channel: Channel, order: &mut Order, limit: Duration) -> Option
         {
             let layout = Order::Layout(Box::new(Layout::clone(layout)));
             channel.send(&layout).ok()?;
+            let person = environment
+                .all()
+                .map(|(name, it)| (name.clone(), it.clone()));
+            channel.send(&Order::Person(person.collect())).ok()?;
         }
     }
     channel.send(order).ok()?;

@@ -14,6 +14,7 @@ pub fn supervise_if_asked() -> Option<i32> {
     super::pool::use_own_executable();
     supervisor::probe_if_asked()
         .or_else(supervisor::process::feed_if_asked)
+        .or_else(crate::gateway::logins::act_if_asked)
         .or_else(|| supervisor::supervise_if_asked(observers))
 }
 

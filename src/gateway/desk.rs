@@ -21,7 +21,7 @@ const MOST_QUESTIONS: usize = 24;
 const MOST_LISTED: usize = 64;
 
 /// Something that a job can have only with a person's approval.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Need {
     /// A person can give this for longer than the job. What has none is asked about each time.
     pub grant: Option<Grant>,
@@ -83,6 +83,8 @@ struct State {
     hosts: Vec<HostUse>,
     more_hosts: u64,
     refusals: Vec<Withheld>,
+    #[cfg(unix)]
+    porters: Vec<std::sync::Weak<crate::os::Stream>>,
 }
 
 impl Desk {
@@ -204,9 +206,29 @@ impl Desk {
         }
     }
 
-    /// Lets every thread that waits go.
+    /// Lets every thread that waits go, and ends the job's porters.
     pub fn close(&self) {
         self.set_deserted(true);
+        #[cfg(unix)]
+        for porter in self.state().porters.iter().filter_map(|it| it.upgrade()) {
+            let _ = porter.shutdown(std::net::Shutdown::Both);
+        }
+    }
+
+    /// Keeps the socket to a porter until the job ends, unless the job has the `most` already.
+    #[cfg(unix)]
+    pub fn watch_porter(
+        &self,
+        porter: &std::sync::Arc<crate::os::Stream>,
+        most: usize,
+    ) -> std::io::Result<()> {
+        let porters = &mut self.state().porters;
+        porters.retain(|it| it.strong_count() > 0);
+        if porters.len() >= most {
+            return Err(std::io::ErrorKind::WouldBlock.into());
+        }
+        porters.push(std::sync::Arc::downgrade(porter));
+        Ok(())
     }
 
     /// Notes a refusal that no approval would lift. `why` is a clause.

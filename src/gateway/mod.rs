@@ -1,9 +1,11 @@
-//! Connections that are made on a job's behalf.
+//! Connections and logins that are made on a job's behalf.
 //!
 //! A job's gateway lives in its supervisor, so it lasts exactly as long as the job. What would block runs
 //! in a thread. The `desk` decides what the job may have, and asks a person where it must.
 
 mod desk;
+#[cfg_attr(not(unix), path = "no_logins.rs")]
+pub mod logins;
 mod network;
 
 use std::io;
@@ -38,6 +40,27 @@ pub enum Asking {
     /// A question is stored, and what needed it fails.
     Later,
     Never,
+}
+
+/// A step that is about to start.
+#[cfg_attr(windows, allow(dead_code, reason = "no login is set up there"))]
+pub struct Step<'a> {
+    pub layout: &'a Layout,
+    pub grants: &'a [Grant],
+    pub network: Network,
+    /// These are the variables that it would get, of which a later one wins.
+    pub variables: &'a [&'a (String, String)],
+}
+
+/// The supervisor tells a porter this first.
+#[derive(Serialize, Deserialize)]
+pub struct Briefing {
+    /// These are all the variables that oarlock was started with.
+    pub person: Vec<(String, String)>,
+    pub layout: Layout,
+    pub settings: Settings,
+    /// The job has these besides what the layout gives all jobs.
+    pub grants: Vec<Grant>,
 }
 
 pub struct Gateway {

@@ -85,6 +85,9 @@ impl Sandbox<'_> {
                 layout.base.network == Network::On
                     || layout.granted.iter().any(|it| it.includes(grant))
             }
+            Grant::Fetch(_) | Grant::Push(_) | Grant::Sign(_) | Grant::Gh(_) => {
+                layout.granted.iter().any(|it| it.includes(grant))
+            }
             Grant::Network => layout.base.network == Network::On,
             Grant::Unconfined => false,
         };

@@ -31,6 +31,10 @@ impl FromStr for Grant {
             "write" if is_path => Ok(Self::Write(path.into())),
             "socket" if is_path => Ok(Self::Socket(path.into())),
             "host" => Ok(Self::Host(path.parse()?)),
+            "fetch" if is_path => Ok(Self::Fetch(path.into())),
+            "push" if is_path => Ok(Self::Push(path.into())),
+            "sign" if is_path => Ok(Self::Sign(path.into())),
+            "gh" if is_path => Ok(Self::Gh(path.into())),
             "network" if path.is_empty() => Ok(Self::Network),
             "unconfined" if path.is_empty() => Ok(Self::Unconfined),
             _ => Err(GrantError::Unknown(
@@ -47,6 +51,10 @@ impl fmt::Display for Grant {
             Self::Write(path) => write!(out, "write:{}", path.display()),
             Self::Socket(path) => write!(out, "socket:{}", path.display()),
             Self::Host(host) => write!(out, "host:{host}"),
+            Self::Fetch(repository) => write!(out, "fetch:{repository}"),
+            Self::Push(repository) => write!(out, "push:{repository}"),
+            Self::Sign(key) => write!(out, "sign:{key}"),
+            Self::Gh(repository) => write!(out, "gh:{repository}"),
             Self::Network => out.write_str("network"),
             Self::Unconfined => out.write_str("unconfined"),
         }

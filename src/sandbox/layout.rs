@@ -45,6 +45,7 @@ impl Layout {
                 .filter(|_| settings.network == Network::Listed)
                 .collect(),
             denied_hosts: settings.denied_hosts.clone(),
+            logins: None,
             workspace: workspace.to_owned(),
             is_project: !places.is_home_or_above(workspace),
             worktrees: Vec::new(),
@@ -94,6 +95,15 @@ impl Layout {
             .map(|path| layout.places.trail(path));
         let readable = readable.filter(|trail| !layout.job_could_redirect(trail));
         layout.readable = readable.map(|trail| trail.real).collect();
+        let logins = layout.places.trails([tables::LOGINS]).next();
+        // The directory goes on `PATH`. Inside another sandbox, no login can be reached.
+        if let Some(path) = logins.map(|trail| trail.real)
+            && path.to_str().is_some_and(|it| !it.contains(':'))
+            && !is_nested(around.variable)
+            && (path.is_dir() || layout.create_later(&path, PlaceShape::PrivateDirectory, around))
+        {
+            layout.logins = Some(path);
+        }
         layout.limit_sockets(settings);
         layout.drop_what_cannot_be_sent();
         layout.places.in_home = Listing::default();
@@ -264,6 +274,7 @@ impl Layout {
         self.base.sockets = named
             .chain(project)
             .chain(self.private_temp.clone())
+            .chain(self.logins.clone())
             .collect();
         let known = self.places.trails(tables::SOCKETS).map(|trail| trail.real);
         let known = known.chain(

@@ -91,7 +91,9 @@ pub struct Layout {
     /// The gateway gives these to all of the workspace's jobs.
     pub granted: Vec<Grant>,
     pub denied_hosts: Vec<Host>,
-    workspace: PathBuf,
+    /// Jobs can read this directory and reach its sockets.
+    pub logins: Option<PathBuf>,
+    pub workspace: PathBuf,
     /// The workspace is neither the home directory nor above it.
     is_project: bool,
     /// The repository's linked worktrees outside the workspace are part of it.

@@ -12,6 +12,13 @@ pub enum Grant {
     Write(PathBuf),
     Socket(PathBuf),
     Host(super::Host),
+    /// These two name a repository, and the second includes the first.
+    Fetch(String),
+    Push(String),
+    /// This names the key that signs commits and tags.
+    Sign(String),
+    /// This names the repository in which `gh` may open and comment.
+    Gh(String),
     Network,
     Unconfined,
 }
@@ -19,13 +26,17 @@ pub enum Grant {
 impl Grant {
     /// Tells whether the gateway gives it, and not the kernel.
     pub fn is_of_gateway(&self) -> bool {
-        matches!(self, Self::Host(_))
+        matches!(
+            self,
+            Self::Host(_) | Self::Fetch(_) | Self::Push(_) | Self::Sign(_) | Self::Gh(_)
+        )
     }
 
     /// Tells whether the gateway would give `other` to a job that has this.
     pub fn includes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Host(wide), Self::Host(narrow)) => wide.covers(narrow),
+            (Self::Push(pushed), Self::Fetch(fetched)) => pushed == fetched,
             _ => self == other,
         }
     }

@@ -29,6 +29,8 @@ pub const USER_CACHES: [&str; 2] = ["$XDG_CACHE_HOME", "~/.cache"];
 
 /// Jobs get the first of these for their cache directory, and find the second at `~/.cache`.
 pub const OWN_CACHE: &str = "$XDG_STATE_HOME/oarlock-caches/xdg";
+/// Stand-ins for the tools that use logins lie here, with the sockets that they call.
+pub const LOGINS: &str = "$XDG_STATE_HOME/oarlock-logins";
 pub const HOME_CACHE_COVER: &str = "$XDG_STATE_HOME/oarlock-caches/home";
 
 /// No variable moves this cache directory, but macOS can close a path in it that does not exist.

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::gateway::Gateway;
+use crate::gateway::logins::Door;
 use crate::os::{self, ChildEvents, Interrupt, Pollable, Ready};
 use crate::sandbox::{Layout, Watch};
 use crate::store::{debug, debug_log};
@@ -63,6 +64,8 @@ struct Supervisor {
     confiner: os::Confiner,
     layout: Option<Arc<Layout>>,
     last_watch: Option<Watch>,
+    person: Vec<(String, String)>,
+    door: Option<Door>,
 }
 
 fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io::Result<()> {
@@ -78,6 +81,8 @@ fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io
         confiner: os::Confiner::default(),
         layout: None,
         last_watch: None,
+        person: Vec::new(),
+        door: None,
     };
     while let Some(mut channel) = starter {
         let Some(plan) = supervisor.next_plan(&mut channel) else {
@@ -85,6 +90,7 @@ fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io
         };
         starter = Run::new(&plan, channel, &mut supervisor).finish();
     }
+    supervisor.door = None;
     crate::gateway::finish_sending();
     Ok(())
 }
@@ -101,10 +107,22 @@ impl Supervisor {
             index,
             &mut self.confiner,
             &mut self.last_watch,
-            gateway,
+            (gateway, self.door.as_ref()),
         );
         self.confiner.stand_down();
         started
+    }
+
+    /// Without a door, a job's tools get no stand-ins.
+    fn open_door(&mut self, plan: &Plan) {
+        let directory = plan.sandbox.as_ref().and_then(|it| it.logins.as_deref());
+        self.door = directory.and_then(|directory| {
+            let open = || Door::open(directory, &plan.own_program()?).ok();
+            self.door
+                .take()
+                .filter(|it| it.is_open_in(directory))
+                .or_else(open)
+        });
     }
 
     fn next_plan(&mut self, starter: &mut Channel) -> Option<Box<Plan>> {
@@ -112,6 +130,7 @@ impl Supervisor {
         while !self.termination.is_raised() {
             match starter.take_order() {
                 Some(Order::Layout(layout)) => self.layout = Some(Arc::from(layout)),
+                Some(Order::Person(variables)) => self.person = variables,
                 Some(Order::Start(mut plan)) => {
                     debug_log::direct(plan.store.root(), plan.keeps_debug_log);
                     if plan.is_confined {
@@ -126,6 +145,7 @@ impl Supervisor {
                         debug!("supervisor: {} came too late, and is not run", plan.id);
                         return None;
                     }
+                    self.open_door(&plan);
                     return Some(plan);
                 }
                 // The starter let go as the last job ended, and will bring no other.

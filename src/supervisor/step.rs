@@ -1,12 +1,12 @@
 //! A step that has started, until it has ended and nothing can write to its streams any more.
 
 use std::io;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
-use crate::gateway::Gateway;
-use crate::os::{self, Access, CallWatch, Confiner, Exit, Network};
+use crate::gateway::logins::{self, Door};
+use crate::gateway::{Gateway, Step};
+use crate::os::{CallWatch, Confiner, Exit, Network};
 use crate::sandbox::Watch;
 use crate::supervisor::process::tree::{self, Stop};
 use crate::supervisor::process::{Input, Launch, Running, STREAMS, UNFILTERED_STREAM};
@@ -41,7 +41,7 @@ impl Active {
         index: usize,
         confiner: &mut Confiner,
         last: &mut Option<Watch>,
-        gateway: Option<&mut Gateway>,
+        (gateway, door): (Option<&mut Gateway>, Option<&Door>),
     ) -> io::Result<Self> {
         let step = &plan.steps[index];
         let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
@@ -70,11 +70,23 @@ impl Active {
         let gateway_env = gateway
             .zip(network)
             .map(|(it, network)| it.variables(network));
+        let mut gateway_env = gateway_env.transpose()?.unwrap_or_default();
+        if let (Some(layout), Some(network), Some(door)) = (layout, network, door)
+            && !step.permit.is_declared()
+        {
+            let step = Step {
+                layout,
+                grants: &step.permit.needs().grants,
+                network,
+                variables: &Vec::from_iter(plan.env.iter().chain(step.permit.env())),
+            };
+            gateway_env.extend(logins::variables(&step, door));
+        }
         let launch = Launch {
             is_withheld: &|name, value| {
                 is_listed && plan.gateway.proxies.are_given_away_by(name, value)
             },
-            gateway_env: &gateway_env.transpose()?.unwrap_or_default(),
+            gateway_env: &gateway_env,
             permit: &step.permit,
             env: &plan.env,
             exact_values: &plan.exact_values,
@@ -87,11 +99,7 @@ impl Active {
             },
             splits_streams: plan.splits_streams,
             ending: plan.ending,
-            own_program: &|| {
-                let is_readable =
-                    |path: &PathBuf| layout.is_none_or(|it| it.base.access(path) != Access::Hidden);
-                os::own_path().filter(is_readable)
-            },
+            own_program: &|| plan.own_program(),
             sandbox,
         };
         let process = launch.start()?;

@@ -70,6 +70,35 @@ pub fn start_unadopted(argument: &str) -> io::Result<super::Stream> {
     started
 }
 
+/// Starts a copy of ourselves as our sibling, so that it is at no time part of a job that runs. It gets
+/// `input`, and must call [`detach`](super::detach). Returns our end of a socket to it.
+pub fn start_apart(argument: &str, input: OwnedFd) -> io::Result<super::Stream> {
+    let (ours, theirs) = super::Stream::pair()?;
+    let arguments = super::unix::Strings::new([["oarlock"], [argument]].into_iter())?;
+    let (no_variables, mut failure) = ([std::ptr::null()], None);
+    spawn::in_shared_memory(libc::CLONE_PARENT, &mut || {
+        let moved =
+            rustix::stdio::dup2_stdin(&input).and_then(|()| rustix::stdio::dup2_stdout(&theirs));
+        // SAFETY: each is a C string, or a list of them that ends with a null pointer.
+        let exec = |()| unsafe {
+            libc::execve(
+                c"/proc/self/exe".as_ptr(),
+                arguments.as_ptr(),
+                no_variables.as_ptr(),
+            )
+        };
+        failure = moved.map(exec).and_then(|it| checked(it.into())).err();
+    })?;
+    failure.map_or(Ok(ours), |error| Err(error.into()))
+}
+
+/// Says which process connected a socket.
+pub fn peer_of(stream: &super::Stream) -> io::Result<super::ProcessId> {
+    Ok(rustix::net::sockopt::socket_peercred(stream)?
+        .pid
+        .as_raw_pid())
+}
+
 /// Closes all but the standard three descriptors.
 pub(super) fn close_inherited() {
     // SAFETY: the caller has opened nothing, so no value owns any of these.

@@ -38,6 +38,29 @@ fn checked(result: c_int) -> io::Result<c_int> {
     }
 }
 
+/// Starts a copy of ourselves that leaves our tree. It gets `input`, and must call
+/// [`detach`](super::detach). Returns our end of a socket to it.
+pub fn start_apart(argument: &str, input: std::os::fd::OwnedFd) -> io::Result<super::Stream> {
+    super::unix::start_with_input(&own_executable()?, argument, input.into())
+}
+
+/// Says which process connected a socket.
+pub fn peer_of(stream: &super::Stream) -> io::Result<super::ProcessId> {
+    let (mut id, mut length) = (0, size_of::<c_int>() as libc::socklen_t);
+    let (socket, place) = (stream.as_raw_fd(), (&raw mut id).cast());
+    // SAFETY: the kernel writes at most one integer, and the length.
+    checked(unsafe {
+        libc::getsockopt(
+            socket,
+            libc::SOL_LOCAL,
+            libc::LOCAL_PEERPID,
+            place,
+            &raw mut length,
+        )
+    })?;
+    Ok(id)
+}
+
 /// Closes all but the standard three descriptors.
 pub(super) fn close_inherited() {
     let open: Vec<c_int> = match fs::read_dir("/dev/fd") {

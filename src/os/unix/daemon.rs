@@ -13,12 +13,20 @@ pub fn start_detached(
     argument: &str,
     passes_input: bool,
 ) -> io::Result<UnixStream> {
-    let (ours, theirs) = UnixStream::pair()?;
     let input = if passes_input {
         Stdio::inherit()
     } else {
         Stdio::null()
     };
+    start_with_input(program, argument, input)
+}
+
+pub(in crate::os) fn start_with_input(
+    program: &Path,
+    argument: &str,
+    input: Stdio,
+) -> io::Result<UnixStream> {
+    let (ours, theirs) = UnixStream::pair()?;
     let status = Command::new(program)
         .arg0("oarlock")
         .arg(argument)
@@ -74,4 +82,14 @@ fn reset_signals() {
         libc::sigemptyset(none.as_mut_ptr());
         libc::sigprocmask(libc::SIG_SETMASK, none.as_ptr(), std::ptr::null_mut());
     }
+}
+
+/// Starts a process group, which our children join unless they become daemons.
+pub fn lead_group() -> io::Result<()> {
+    Ok(rustix::process::setpgid(None, None)?)
+}
+
+/// Ends that group, and us with it.
+pub fn end_own_group() {
+    let _ = rustix::process::kill_current_process_group(rustix::process::Signal::KILL);
 }

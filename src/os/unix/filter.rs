@@ -1,7 +1,6 @@
 //! Standing between a pipeline and one of its stages, without either noticing.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
@@ -16,11 +15,6 @@ const WIDE: usize = 64 << 10;
 /// What we take ahead of `head` could spare a writer its SIGPIPE, so that is one page at first.
 const NARROW: usize = 4 << 10;
 const NARROW_UNTIL: usize = 256 << 10;
-
-/// Gives the pipe for the copy, which the shell hands over in place of standard error.
-pub fn filter_copy() -> io::Result<File> {
-    rustix::stdio::stderr().try_clone_to_owned().map(File::from)
-}
 
 /// Runs a filter on our standard input, shows `watch` what it is given, and gives its status as a
 /// shell would. It fails only before anything was read.

@@ -17,9 +17,11 @@ mod strings;
 
 #[cfg(target_os = "linux")]
 pub(super) use daemon::disinherit;
-pub use daemon::{detach, start_detached};
+#[cfg(target_os = "macos")]
+pub(super) use daemon::start_with_input;
+pub use daemon::{detach, end_own_group, lead_group, start_detached};
 pub use files::*;
-pub use filter::{feed_filter, filter_copy};
+pub use filter::feed_filter;
 pub use folder::*;
 pub use poll::{Descriptor, Pollable, Ready};
 #[cfg(feature = "ask")]
@@ -30,6 +32,8 @@ pub use signals::{
     ChildEvents, Interrupt, SIGKILL, SIGPIPE, SIGTERM, end_session, reap, send_signal, signal_name,
     survive_file_size_limit, terminate,
 };
-pub use socket::{Listener, Stream, connect, listen, send};
-pub use streams::{Source, Terminal, null_input, own_input, pipe, report_pipe};
+pub use socket::{Listener, Stream, connect, listen, receive_files, send, send_files};
+pub use streams::{
+    Source, Terminal, null_input, own_input, pipe, report_pipe, standard_error, take_input,
+};
 pub(super) use strings::Strings;

@@ -1,7 +1,14 @@
 //! Local sockets, at paths of any length.
 
-use std::io;
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::Path;
+
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
 
 pub use std::os::unix::net::{UnixListener as Listener, UnixStream as Stream};
 
@@ -21,6 +28,44 @@ pub fn connect(path: &Path) -> io::Result<Stream> {
 /// Writes with the call for files, since other sandboxes forbid `send` to cut off the network.
 pub fn send(stream: &Stream, bytes: &[u8]) -> io::Result<usize> {
     Ok(rustix::io::write(stream, bytes)?)
+}
+
+/// Sends up to three descriptors, with one byte.
+pub fn send_files(stream: &Stream, files: &[BorrowedFd<'_>]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(files));
+    net::sendmsg(
+        stream,
+        &[IoSlice::new(&[0])],
+        &mut control,
+        SendFlags::empty(),
+    )?;
+    Ok(())
+}
+
+/// Takes what [`send_files`] sent. No child inherits them.
+pub fn receive_files<const COUNT: usize>(stream: &Stream) -> io::Result<[OwnedFd; COUNT]> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    net::recvmsg(
+        stream,
+        &mut [IoSliceMut::new(&mut [0])],
+        &mut control,
+        RecvFlags::empty(),
+    )?;
+    let mut files = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            files.extend(received);
+        }
+    }
+    for file in &files {
+        rustix::io::fcntl_setfd(file, rustix::io::FdFlags::CLOEXEC)?;
+    }
+    files
+        .try_into()
+        .map_err(|_| io::ErrorKind::UnexpectedEof.into())
 }
 
 fn by_short_path<T>(path: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {

@@ -76,6 +76,18 @@ pub fn own_input() -> io::Result<OwnedFd> {
     rustix::stdio::stdin().try_clone_to_owned()
 }
 
+/// Gives our standard input, and puts nothing in its place, so that no child inherits it.
+pub fn take_input() -> io::Result<OwnedFd> {
+    let input = own_input()?;
+    rustix::stdio::dup2_stdin(null_input()?)?;
+    Ok(input)
+}
+
+/// Only a copy of this program that runs inside a job writes here without the command line.
+pub fn standard_error() -> io::Result<File> {
+    rustix::stdio::stderr().try_clone_to_owned().map(File::from)
+}
+
 /// The keyboard's side of a pseudo-terminal.
 pub struct Terminal {
     keys: File,

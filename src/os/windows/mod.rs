@@ -83,7 +83,7 @@ pub fn feed_filter(_: &[std::ffi::OsString], _: &mut dyn FnMut(&[u8])) -> io::Re
     Err(io::ErrorKind::Unsupported.into())
 }
 
-pub fn filter_copy() -> io::Result<std::fs::File> {
+pub fn standard_error() -> io::Result<std::fs::File> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

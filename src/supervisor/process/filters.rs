@@ -102,7 +102,8 @@ pub fn feed_if_asked() -> Option<i32> {
     let mut arguments = std::env::args_os().skip(1);
     (arguments.next()? == FEED).then_some(())?;
     let words = Vec::from_iter(arguments);
-    let Ok(out) = crate::os::filter_copy() else {
+    // The shell hands the pipe for the copy over in place of standard error.
+    let Ok(out) = crate::os::standard_error() else {
         return Some(NOT_FED);
     };
     let mut copy = Copy::to(out);

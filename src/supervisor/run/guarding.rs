@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Run;
-use crate::gateway::Gateway;
-use crate::os::{self, Answered, Network};
+use crate::os::{self, Answered};
 use crate::sandbox::Grant;
 use crate::store::{Notice, StopCause, debug};
 use crate::supervisor::JobEvent;
@@ -31,21 +30,6 @@ pub(super) fn join_neighbours(plan: &Plan) -> Option<os::Neighbours> {
 }
 
 impl Run<'_> {
-    /// Without a gateway, what needs one fails.
-    pub(super) fn open_gateway(&self) -> Option<Gateway> {
-        let (plan, layout) = (self.plan, self.plan.sandbox.as_ref()?);
-        let grants = plan.steps.iter().flat_map(|it| &it.permit.needs().grants);
-        let mut grants = grants.filter(|it| it.is_of_gateway()).cloned().peekable();
-        (layout.base.network == Network::Listed || grants.peek().is_some()).then_some(())?;
-        let approver = self
-            .observers
-            .iter()
-            .find_map(|it| it.approver(plan, &self.status))?;
-        Gateway::new(&plan.gateway, layout, grants, approver)
-            .inspect_err(|error| debug!("supervisor: {} has no gateway: {error}", plan.id))
-            .ok()
-    }
-
     pub(super) fn answer_call(&mut self, active: usize) {
         let step = &mut self.active[active];
         let is_own = |id| {

@@ -1,5 +1,6 @@
 //! One job from start to end: the loop that waits for anything to happen, and answers callers.
 
+mod gateway;
 mod guarding;
 mod holding;
 mod steps;
@@ -13,6 +14,7 @@ use super::journal::Journal;
 use super::observer::{JobEvent, Observer, Tracer};
 use super::step::Active;
 use crate::gateway::Gateway;
+use crate::gateway::logins::Door;
 use crate::os::{self, Pollable, Ready, Reaped};
 use crate::store::{Leftover, Notice, Status, StopCause};
 use crate::supervisor::process::Input;
@@ -57,6 +59,7 @@ enum Source {
     Caller(usize),
     Observer,
     Gateway,
+    StandIn,
 }
 
 impl<'a> Run<'a> {
@@ -96,7 +99,9 @@ impl<'a> Run<'a> {
         for observer in &mut self.observers {
             observer.on_start(self.plan, &mut self.status);
         }
-        self.gateway = self.open_gateway();
+        if self.lists_hosts() {
+            self.gateway = self.open_gateway();
+        }
         // The command loads while its files are made.
         let (is_lone, is_held) = (!self.plan.is_graph, self.is_held());
         let mut first = (is_lone && !is_held).then(|| {
@@ -186,6 +191,9 @@ impl<'a> Run<'a> {
         let gateway = self.gateway.as_ref().map(Gateway::descriptor);
         events.extend(gateway.map(|source| (Source::Gateway, (source, Ready::ToRead))));
 
+        let door = self.supervisor.door.as_ref().map(Door::descriptor);
+        events.extend(door.map(|source| (Source::StandIn, (source, Ready::ToRead))));
+
         let (events, wanted): (Vec<Source>, Vec<_>) = events.into_iter().unzip();
         let ready = os::wait_for_any(&wanted, deadline);
         for (event, _) in events
@@ -221,6 +229,7 @@ impl<'a> Run<'a> {
             }
             Source::Caller(index) => self.callers[index].exchange(),
             Source::Observer => {}
+            Source::StandIn => self.admit_stand_in(),
             Source::Gateway => self.gateway.iter_mut().for_each(Gateway::hush),
         }
     }
@@ -377,6 +386,7 @@ impl<'a> Run<'a> {
         if is_sweep_due {
             let _ = self.plan.store.sweep(&self.plan.quota, &self.plan.id);
             self.plan.sandbox.iter().for_each(|it| it.sweep_temporary());
+            self.supervisor.door.iter().for_each(Door::sweep);
         }
         channels.pop()
     }

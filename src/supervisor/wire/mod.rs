@@ -32,6 +32,8 @@ const FOR_VERSION_1: &str = "a newer oarlock runs this job and says more about i
 pub enum Order {
     /// This is the sandbox of the plans that follow.
     Layout(Box<crate::sandbox::Layout>),
+    /// These are all of the person's variables, for the programs that use their logins.
+    Person(Vec<(String, String)>),
     /// Only the process that started the supervisor sends this.
     Start(Box<Plan>),
     /// Report now.

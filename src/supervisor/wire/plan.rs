@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use crate::os;
 use crate::policy::Permit;
 use crate::sandbox::Grant;
 use crate::store::{CommandFacts, Confined, Quota, State, Status, StepStatus, Store};
@@ -92,6 +93,14 @@ impl Recording {
 }
 
 impl Plan {
+    /// Gives the path by which the job can start this program, if there is one.
+    pub fn own_program(&self) -> Option<PathBuf> {
+        let is_hidden = |path: &PathBuf| {
+            (self.sandbox.as_ref()).is_some_and(|it| it.base.access(path) == os::Access::Hidden)
+        };
+        os::own_path().filter(|it| !is_hidden(it))
+    }
+
     fn confined(&self, step: &PlannedStep) -> Option<Confined> {
         let (layout, needs) = (self.sandbox.as_ref()?, step.permit.needs());
         let mut directories = vec![step.permit.cwd().to_owned()];

@@ -170,6 +170,10 @@ fn meaning(sandbox: Sandbox<'_>, grant: &Grant) -> String {
             format!("lets it reach {host}")
         }
         Grant::Host(host) => format!("lets it reach {host}, and this machine's own servers"),
+        Grant::Fetch(repository) => format!("lets it fetch from {repository} with your login"),
+        Grant::Push(repository) => format!("lets it push to {repository} with your login"),
+        Grant::Sign(key) => format!("lets it sign commits and tags with {key}"),
+        Grant::Gh(repository) => format!("lets it use gh with your login, for {repository}"),
         Grant::Network => "lets it use the network".into(),
         Grant::Unconfined => "runs it with no sandbox".into(),
     }
