@@ -61,7 +61,9 @@ impl Approver for JobApprovals {
     fn ask(&self, needs: &[Need]) -> Option<String> {
         let mut labels = Vec::from_iter(needs.iter().map(|it| it.label.as_str()));
         labels.sort_unstable();
-        let shown = |text: &str| visible(&self.secrets.mask(text));
+        // The job can choose some of its secrets, and would hide a name behind one.
+        let tokens = Secrets::new([]);
+        let shown = |text: &str| visible(&tokens.mask(text));
         let acts = Vec::from_iter(needs.iter().map(|it| shown(&it.act)));
         let opened = needs.iter().filter_map(|need| {
             Some(Opened {

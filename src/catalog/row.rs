@@ -351,6 +351,8 @@ pub struct Footprint {
     pub settings: Names,
     /// These places hold logins, so they are hidden from jobs.
     pub secret_files: Names,
+    /// The program must read these settings, so the tokens in them are only masked in output.
+    pub token_files: Names,
     /// These variables name places, and commands inherit them. Each comes with what it stands for
     /// when it is not set.
     pub places: &'static [(&'static str, Option<&'static str>)],
@@ -368,6 +370,7 @@ impl Footprint {
         locks: &[],
         settings: &[],
         secret_files: &[],
+        token_files: &[],
         places: &[],
         variables: &[],
         variable_prefixes: &[],

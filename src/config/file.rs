@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::lists::{Commands, Paths, Programs, RetiredKey, Shells};
+use super::lists::{Commands, HiddenPaths, Paths, Programs, RetiredKey, Shells};
 use super::tool_tables::ToolTable;
 use super::values::{AtLeast, Seconds, table};
 use super::{Config, ConfigError, parse};
@@ -136,7 +136,7 @@ struct Sandbox {
     namespaces: Option<bool>,
     writable: Option<Paths>,
     read_only: Option<Paths>,
-    hidden: Option<Paths>,
+    hidden: Option<HiddenPaths>,
     readable: Option<Paths>,
     sockets: Option<Paths>,
     memory_bytes: Option<AtLeast<{ 1 << 20 }>>,
@@ -279,7 +279,9 @@ impl File {
         set(&mut to.uses_namespaces, from.namespaces);
         set(&mut to.writable, from.writable);
         set(&mut to.read_only, from.read_only);
-        set(&mut to.hidden, from.hidden);
+        let in_workspace =
+            |it: HiddenPaths| Vec::from_iter(it.0.iter().map(|it| config.workspace.join(it)));
+        set(&mut to.hidden, from.hidden.map(in_workspace));
         set(&mut to.readable, from.readable);
         set(&mut to.sockets, from.sockets);
         set(&mut to.memory_bytes, from.memory_bytes.map(u64::from));

@@ -117,3 +117,28 @@ pub(super) fn from_root_or_home(path: PathBuf) -> Result<PathBuf, String> {
     let expanded = Some(from_home(&path)).filter(|path| path.is_absolute());
     expanded.ok_or_else(|| format!("{path:?} must start with / or ~/"))
 }
+
+/// A relative path counts from the workspace.
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<PathBuf>")]
+pub(super) struct HiddenPaths(pub Vec<PathBuf>);
+
+impl TryFrom<Vec<PathBuf>> for HiddenPaths {
+    type Error = String;
+
+    fn try_from(paths: Vec<PathBuf>) -> Result<Self, String> {
+        let checked = paths.into_iter().map(|path| {
+            let text = path.to_string_lossy();
+            if path.has_root() || text.starts_with(['~', '$']) {
+                from_root_or_home(path)
+            } else if path.file_name().is_none() || text.contains(['*', '?']) {
+                Err(format!(
+                    "{path:?} must name one file or directory, with no wildcard"
+                ))
+            } else {
+                Ok(path)
+            }
+        });
+        checked.collect::<Result<_, _>>().map(Self)
+    }
+}

@@ -17,6 +17,7 @@ mod pool;
 mod probe;
 mod request;
 mod screening;
+mod secret_files;
 mod secrets;
 mod session;
 mod supervising;
@@ -55,6 +56,7 @@ pub struct Engine {
     usual_shell: Arc<OnceLock<PathBuf>>,
     layouts: Arc<confinement::Layouts>,
     secrets: Arc<OnceLock<Secrets>>,
+    secret_files: Arc<secret_files::SecretFiles>,
     supervisors: Arc<Supervisors>,
     /// This alone is not shared with the engines of other clients.
     session: Session,
@@ -76,6 +78,7 @@ impl Engine {
             usual_shell: Arc::default(),
             layouts: Arc::default(),
             secrets: Arc::default(),
+            secret_files: Arc::default(),
             supervisors: Arc::default(),
             session: Session::default(),
         }
@@ -90,6 +93,7 @@ impl Engine {
             usual_shell: Arc::clone(&self.usual_shell),
             layouts: Arc::clone(&self.layouts),
             secrets: Arc::clone(&self.secrets),
+            secret_files: Arc::clone(&self.secret_files),
             supervisors: Arc::clone(&self.supervisors),
             session: Session::default(),
         }

@@ -32,7 +32,9 @@ pub fn values_of<'a>(
 pub fn words_of<'a>(
     variables: impl Iterator<Item = &'a (String, String)>,
 ) -> impl Iterator<Item = String> {
-    let is_word =
-        |value: &String| !value.contains(|c: char| c.is_whitespace() || ";|&<>`(".contains(c));
-    values_of(variables.map(|(name, value)| (name, value))).filter(is_word)
+    values_of(variables.map(|(name, value)| (name, value))).filter(|it| is_word(it))
+}
+
+pub fn is_word(value: &str) -> bool {
+    !value.contains(|c: char| c.is_whitespace() || ";|&<>`(".contains(c))
 }

@@ -44,6 +44,11 @@ impl Verdict {
         &self.permit.needs.grants
     }
 
+    /// The command changes into these.
+    pub fn directories(&self) -> &[PathBuf] {
+        &self.permit.needs.directories
+    }
+
     /// Whether remembering its grants would settle this finding.
     pub fn is_settled_by_remembering(&self, finding: &Finding) -> bool {
         self.to_remember.is_whole && super::judge::asks_for_grant(&finding.source)

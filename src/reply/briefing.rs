@@ -42,7 +42,8 @@ impl Engine {
         };
         let mut text = format!(
             "Commands run in a sandbox: they write only to the workspace, temporary directories \
-             and caches{network}, and cannot read credentials."
+             and caches{network}, and cannot read credential stores. They can read `.env` files and the \
+             settings of npm, Maven and Gradle, whose secrets are masked in output."
         );
         if door.grant.is_some() {
             text += " If a reply names a `grant`, repeat the call with it.";

@@ -8,7 +8,7 @@ use super::history::shown;
 use crate::engine::{Cause, Engine, Error};
 use crate::history::{ChangeSet, Contents, Listed, Version};
 use crate::os::Access;
-use crate::store::mask::{is_credential, secret_parts};
+use crate::store::mask::secrets_in;
 
 const MOST_BYTES: u64 = 4 << 20;
 /// After this long on one file, its diff is still right but no longer the shortest.
@@ -82,14 +82,12 @@ fn masked(engine: &Engine, text: &str) -> String {
         name.bytes()
             .all(|it| it.is_ascii_alphanumeric() || it == b'_')
     };
-    let assignments = text.lines().filter_map(|line| {
+    // In source code, `let token = next()` gives no secret.
+    let sets_variable = |line: &&str| {
         let line = line.trim_start_matches('\u{feff}').trim_start();
-        let (name, value) = line
-            .strip_prefix("export ")
-            .unwrap_or(line)
-            .split_once('=')?;
-        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-        is_variable(name).then(|| secret_parts(value, is_credential(name)))
-    });
-    engine.secrets().with(assignments.flatten()).mask(text)
+        let assignment = line.strip_prefix("export ").unwrap_or(line).split_once('=');
+        assignment.is_some_and(|(name, _)| is_variable(name))
+    };
+    let assignments = text.lines().filter(sets_variable).flat_map(secrets_in);
+    engine.secrets().with(assignments).mask(text)
 }

@@ -64,6 +64,12 @@ pub fn unreadable_places(
     stores.chain(listed).chain(["/proc".into()]).collect()
 }
 
+/// Lists the settings that jobs can read, since tools must, and that may hold a token.
+pub fn token_files(variable: &dyn Fn(&str) -> Option<String>) -> Vec<PathBuf> {
+    let files = crate::catalog::of_all(|it| it.token_files);
+    Places::new(variable).spelled(files).collect()
+}
+
 /// Where a workspace is, and what is around it.
 pub struct Surroundings<'a> {
     pub workspace: &'a Path,

@@ -147,7 +147,7 @@ mod tests {
         let places = Places::new(&|_| Some("/set".into()));
         let tools = crate::catalog::programs()
             .map(|tool| tool.footprint)
-            .flat_map(|it| [it.caches, it.optional_caches, it.locks]);
+            .flat_map(|it| [it.caches, it.optional_caches, it.locks, it.token_files]);
         let others = [tables::START_UP, tables::SOCKETS, tables::GIT_CONFIGS];
         let listed = tools.chain(others).flatten().chain(tables::credentials());
         for place in listed.copied().chain(tables::tool_settings()) {

@@ -109,10 +109,17 @@ pub const START_UP: Names = places![
 /// The desktop and its browsers keep logins in these places.
 const DESKTOP_CREDENTIALS: Names = places![
     "$XDG_DATA_HOME/keyrings", "~/.mozilla", "$XDG_CONFIG_HOME/google-chrome",
-    "$XDG_CONFIG_HOME/chromium", "$XDG_CACHE_HOME/google-vscode-extension/auth";
+    "$XDG_CONFIG_HOME/chromium", "$XDG_CACHE_HOME/google-vscode-extension/auth",
+    "$XDG_DATA_HOME/kwalletd", "$XDG_CONFIG_HOME/mozilla", "$XDG_CONFIG_HOME/google-chrome-beta",
+    "$XDG_CONFIG_HOME/BraveSoftware", "$XDG_CONFIG_HOME/microsoft-edge", "$XDG_CONFIG_HOME/vivaldi",
+    "$XDG_CONFIG_HOME/opera", "~/.librewolf", "~/.zen", "~/.thunderbird", "~/snap/firefox",
+    "~/snap/chromium", "~/.var/app/org.mozilla.firefox", "~/.var/app/com.google.Chrome",
+    "~/.var/app/org.chromium.Chromium", "~/.var/app/com.brave.Browser";
     macos: "~/Library/Keychains", "~/Library/Cookies", "~/Library/Safari",
     "~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Chromium",
-    "~/Library/Application Support/Firefox"
+    "~/Library/Application Support/Firefox", "~/Library/Application Support/BraveSoftware",
+    "~/Library/Application Support/Microsoft Edge", "~/Library/Application Support/Arc",
+    "~/Library/Application Support/Vivaldi", "~/Library/Application Support/com.operasoftware.Opera"
 ];
 
 pub fn credentials() -> impl Iterator<Item = &'static &'static str> {

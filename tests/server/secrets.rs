@@ -137,3 +137,64 @@ fn a_secret_that_grep_highlights_is_masked() {
         );
     }
 }
+
+#[test]
+fn the_secrets_in_dotenv_files_and_tools_settings_are_masked_and_the_rest_is_not() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve();
+    client.run("true").exited(0);
+    scratch.write(
+        ".env",
+        format!("\u{feff}API_KEY=\"{VALUE}\"\r\nREGION=Eu-west-1a\r\n"),
+    );
+    scratch.write(
+        "apps/web/.env.production",
+        "DB_URL=postgres://app:An0ther-one@db/app\n",
+    );
+    scratch.write(".env.example", "API_KEY=Your-key-goes-here\n");
+    scratch.write("node_modules/x/prod.env", "TOKEN=Y3t-another-one\n");
+    fs::write(
+        scratch.home().join(".npmrc"),
+        "//r.example/:_authToken=A-f0urth-one\n",
+    )
+    .unwrap();
+    let reply = client.run("cat .env* ~/.npmrc node_modules/x/prod.env; grep -rh DB_URL apps");
+    reply
+        .lacks(VALUE)
+        .lacks("An0ther")
+        .lacks("Y3t")
+        .lacks("f0urth");
+    reply
+        .has("REGION=Eu-west-1a")
+        .has("Your-key-goes-here")
+        .has("postgres://app:[masked]@db/app");
+    client.run(&format!("echo {VALUE}")).has_line("[masked]");
+    assert_not_stored(&scratch.state_dir());
+}
+
+#[test]
+fn a_hidden_path_can_be_relative_and_more_stores_are_hidden() {
+    let scratch = Scratch::new();
+    if !crate::support::Kernel::Sandbox.or_skips() {
+        return;
+    }
+    scratch.configure("[sandbox]\nhidden = ['conf/live.yml']\n");
+    scratch.write("conf/live.yml", "unseen");
+    let stores = ".my.cnf .config/glab-cli/config.yml .config/composer/auth.json .config/pypoetry/auth.toml \
+        .local/share/gem/credentials .config/rclone/rclone.conf .config/github-copilot/apps.json \
+        .config/containers/auth.json .config/BraveSoftware/Cookies .huggingface/token";
+    let mut script = "cat conf/live.yml n.txt".to_owned();
+    for store in stores.split(' ') {
+        let path = scratch.home().join(store);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "unseen").unwrap();
+        script += &format!(" ~/{store}");
+    }
+    scratch.write("read.sh", script);
+    scratch
+        .serve()
+        .run("sh read.sh")
+        .exited(1)
+        .has_line("3")
+        .lacks("unseen");
+}

@@ -24,7 +24,14 @@ pub const ROWS: &[Program] = &[
         has_dashed_programs: true,
         publishes: &["push"],
         data_subcommands: &["ps", "images", "inspect", "ls", "history"],
-        footprint: &Footprint { secret_files: &["~/.docker/config.json"], ..Footprint::NONE },
+        footprint: &Footprint {
+            // podman, skopeo, buildah and helm keep the same logins in files of their own.
+            secret_files: &["~/.docker/config.json", "$DOCKER_CONFIG/config.json", "~/.dockercfg",
+                "$XDG_CONFIG_HOME/containers/auth.json", "$XDG_RUNTIME_DIR/containers/auth.json",
+                "$REGISTRY_AUTH_FILE", "$XDG_CONFIG_HOME/helm/registry/config.json"],
+            places: &[("DOCKER_CONFIG", None), ("REGISTRY_AUTH_FILE", None)],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {
@@ -221,7 +228,15 @@ pub const ROWS: &[Program] = &[
         destroys: &[resource("rb"), resource("rm|del").with("-r --recursive")],
         ..PLAIN
     },
-    Program { names: &["rclone"], destroys: &[resource("purge|delete").unless("-n")], ..PLAIN },
+    Program {
+        names: &["rclone"],
+        destroys: &[resource("purge|delete").unless("-n")],
+        footprint: &Footprint {
+            secret_files: &["$XDG_CONFIG_HOME/rclone/rclone.conf", "~/.rclone.conf"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
     Program {
         names: &["fly", "flyctl"],
         destroys: &[

@@ -8,6 +8,10 @@ pub const ROWS: &[Program] = &[
         names: &["mysql"],
         destroys: &[statements("", Language::Sql)],
         output: Output::Data,
+        footprint: &Footprint {
+            secret_files: &["~/.my.cnf", "~/.mylogin.cnf"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
     Program {

@@ -85,6 +85,11 @@ pub const ROWS: &[Program] = &[
         levels: 2,
         groups: &["deploy-key", "autolink"],
         data_subcommands: &["api", "view", "list", "diff", "status", "search"],
+        footprint: &Footprint {
+            secret_files: places!["$XDG_CONFIG_HOME/glab-cli";
+                macos: "~/Library/Application Support/glab-cli"],
+            ..Footprint::NONE
+        },
         ..PLAIN
     },
 ];

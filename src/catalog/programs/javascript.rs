@@ -48,7 +48,10 @@ pub const ROWS: &[Program] = &[
             // npx and corepack run a pnpm that is not installed.
             caches: &["$NPM_CONFIG_CACHE", "$PNPM_HOME/store"],
             settings: &["~/.npmrc"],
-            places: &[("NPM_CONFIG_CACHE", Some("~/.npm"))],
+            token_files: &["$NPM_CONFIG_USERCONFIG", "~/.yarnrc", "~/.yarnrc.yml", "~/.bunfig.toml",
+                "$XDG_CONFIG_HOME/pnpm/rc"],
+            places: &[("NPM_CONFIG_CACHE", Some("~/.npm")),
+                ("NPM_CONFIG_USERCONFIG", Some("~/.npmrc"))],
             variable_prefixes: &["NPM_CONFIG_"],
             ..Footprint::NONE
         },

@@ -22,6 +22,7 @@ pub const ROWS: &[Program] = &[
         footprint: &Footprint {
             caches: &["~/.m2/repository", "~/.m2/wrapper"],
             settings: &["~/.m2/settings.xml", "~/.mavenrc"],
+            token_files: &["~/.m2/settings.xml", "~/.m2/settings-security.xml"],
             variables: &["M2_HOME"],
             variable_prefixes: &["MAVEN_"],
             ..Footprint::NONE
@@ -41,6 +42,7 @@ pub const ROWS: &[Program] = &[
                 "$GRADLE_USER_HOME/.tmp"],
             settings: &["$GRADLE_USER_HOME/gradle.properties", "$GRADLE_USER_HOME/init.gradle",
                 "$GRADLE_USER_HOME/init.gradle.kts", "$GRADLE_USER_HOME/init.d"],
+            token_files: &["$GRADLE_USER_HOME/gradle.properties"],
             places: &[("GRADLE_USER_HOME", Some("~/.gradle"))],
             variable_prefixes: &["GRADLE_", "ANDROID_"],
             ..Footprint::NONE

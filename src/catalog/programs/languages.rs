@@ -42,7 +42,7 @@ pub const ROWS: &[Program] = &[
         footprint: &Footprint {
             caches: &["$GEM_SPEC_CACHE"],
             optional_caches: &["~/.gem/specs", "$XDG_DATA_HOME/gem/specs"],
-            secret_files: &["~/.gem/credentials"],
+            secret_files: &["~/.gem/credentials", "$XDG_DATA_HOME/gem/credentials"],
             places: &[("GEM_SPEC_CACHE", None)],
             variable_prefixes: &["GEM_"],
             shared_caches: &["gem"],
@@ -82,7 +82,8 @@ pub const ROWS: &[Program] = &[
         footprint: &Footprint {
             caches: &["$COMPOSER_CACHE_DIR"],
             optional_caches: &["~/.composer/cache"],
-            places: &[("COMPOSER_CACHE_DIR", None)],
+            secret_files: &["$COMPOSER_HOME/auth.json", "$XDG_CONFIG_HOME/composer/auth.json"],
+            places: &[("COMPOSER_CACHE_DIR", None), ("COMPOSER_HOME", Some("~/.composer"))],
             variable_prefixes: &["COMPOSER_"],
             shared_caches: &["composer"],
             ..Footprint::NONE

@@ -101,6 +101,14 @@ pub const ROWS: &[Program] = &[
         ..PLAIN
     },
     Program {
+        names: &["copilot"],
+        footprint: &Footprint {
+            secret_files: &["$XDG_CONFIG_HOME/github-copilot", "~/.copilot/config.json"],
+            ..Footprint::NONE
+        },
+        ..PLAIN
+    },
+    Program {
         names: &["opencode"],
         footprint: &Footprint {
             secret_files: &["$XDG_DATA_HOME/opencode/auth.json"],

@@ -27,6 +27,8 @@ pub const ROWS: &[Program] = &[
         data_subcommands: &["list", "show", "freeze", "tree", "info", "search", "policy"],
         footprint: &Footprint {
             caches: &["$PIP_CACHE_DIR"],
+            token_files: &["~/.pip/pip.conf", "$XDG_CONFIG_HOME/pip/pip.conf",
+                "$XDG_CONFIG_HOME/uv/uv.toml", "~/.condarc"],
             settings: places!["~/.pip", "$XDG_CONFIG_HOME/pip";
                 macos: "~/Library/Application Support/pip"],
             places: &[("PIP_CACHE_DIR", Some("$XDG_CACHE_HOME/pip"))],
@@ -99,6 +101,8 @@ pub const ROWS: &[Program] = &[
         footprint: &Footprint {
             caches: &["$POETRY_CACHE_DIR", "$POETRY_VIRTUALENVS_PATH"],
             optional_caches: &["$XDG_DATA_HOME/virtualenv"],
+            secret_files: places!["$XDG_CONFIG_HOME/pypoetry/auth.toml";
+                macos: "~/Library/Application Support/pypoetry/auth.toml"],
             places: &[("POETRY_CACHE_DIR", Some("$XDG_CACHE_HOME/pypoetry")),
                 ("POETRY_VIRTUALENVS_PATH", None)],
             variable_prefixes: &["POETRY_"],
@@ -240,6 +244,7 @@ pub const ROWS: &[Program] = &[
             caches: &["$HF_HOME/hub", "$HF_HOME/xet", "$HF_HOME/datasets", "$HF_HOME/assets",
                 "$HF_HOME/modules", "$HF_HUB_CACHE", "$HF_DATASETS_CACHE", "$TORCH_HOME"],
             secret_files: &["$HF_HOME/token", "$HF_HOME/stored_tokens", "$HF_TOKEN_PATH",
+                "~/.huggingface/token",
                 "$XDG_CACHE_HOME/huggingface/token", "$XDG_CACHE_HOME/huggingface/stored_tokens",
                 "~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"],
             places: &[("HF_HOME", None), ("HF_HUB_CACHE", None), ("HF_DATASETS_CACHE", None),

@@ -31,7 +31,10 @@ use crate::view::{OutputKind, programs_of};
 /// Judges every step, and gives a plan only if the whole call may run.
 pub fn prepare(engine: &Engine, request: &Request, can_ask: bool) -> Result<Plan, Cause> {
     engine.require_sandbox()?;
-    let judged = judge(engine, request)?;
+    let mut judged = judge(engine, request)?;
+    let in_files = engine.secrets_in_files(&judged.steps);
+    judged.secrets =
+        (judged.secrets).with(in_files.iter().filter(|it| secrets::is_word(it)).cloned());
     let id = engine.store.unused_id(request.id_style);
     let approved = engine.approvals().authorize(&judged, Some(&id))?;
     let (strict, recording) = (judged.strict, recording(engine, &judged));
@@ -45,7 +48,7 @@ pub fn prepare(engine: &Engine, request: &Request, can_ask: bool) -> Result<Plan
         true => Secrets::default(),
         false => engine
             .secrets()
-            .with(secrets::values_of(own.map(|(name, value)| (name, value)))),
+            .with(secrets::values_of(own.map(|(name, value)| (name, value))).chain(in_files)),
     };
     let config = &engine.config;
     let sandbox = engine.prepare_layout();

@@ -8,13 +8,15 @@ use super::error::FileProblem;
 use super::launch::{LaunchCommand, NAME};
 
 const SERVERS: &str = "mcp_servers";
+const AGENT: &str = "SSH_AUTH_SOCK";
 const TIMEOUT: &str = "tool_timeout_sec";
 
 /// Codex hands a server few variables. Without these, it would find other rules and jobs than the
 /// command line does, and its commands no proxy or toolchain.
 const FORWARDED: &str = "XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_DATA_HOME \
     XDG_RUNTIME_DIR HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE \
-    CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME VIRTUAL_ENV CONDA_PREFIX CODEX_HOME";
+    CARGO_HOME RUSTUP_HOME GOPATH JAVA_HOME VIRTUAL_ENV CONDA_PREFIX CODEX_HOME \
+    GNUPGHOME GH_CONFIG_DIR SSH_AUTH_SOCK";
 
 /// Tells whether the user's `config` trusts `workspace` or its repository. Only then does Codex
 /// read the project's own files.
@@ -63,6 +65,14 @@ pub(super) fn add_server(text: &str, launch: &LaunchCommand) -> Result<String, F
                     false => server.into(),
                 };
             }
+        }
+        // An entry that an earlier release wrote lacks this, and so would find no ssh agent.
+        if let Some(names) = servers[NAME]
+            .get_mut("env_vars")
+            .and_then(Item::as_array_mut)
+            && names.iter().all(|it| it.as_str() != Some(AGENT))
+        {
+            names.push(AGENT);
         }
         if servers[NAME].get(TIMEOUT).is_none() {
             servers[NAME][TIMEOUT] = value(super::limits::RAISED.as_secs().cast_signed());

@@ -4,6 +4,7 @@
 mod colours;
 mod heads;
 mod private_key;
+mod settings;
 mod shapes;
 mod stream;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use heads::{HEAD, Heads};
+pub use settings::secrets_in;
 pub use stream::Masker;
 pub use values::{is_credential, secret_parts};
 
