@@ -216,6 +216,8 @@ fn only_changes_shell(script: &str) -> bool {
     tree.is_some_and(|tree| {
         let mut commands = tree.pipelines.iter().flat_map(|it| &it.commands).peekable();
         commands.peek().is_some()
-            && commands.all(|it| it.redirects.is_empty() && changes_shell(&it.form))
+            && commands.all(|it| {
+                it.redirects.iter().all(|it| it.descriptor.is_some()) && changes_shell(&it.form)
+            })
     })
 }

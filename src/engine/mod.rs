@@ -45,8 +45,10 @@ pub use crate::policy::{Action, Declared};
 use crate::policy::{Policy, Sandbox, Verdict};
 pub use crate::sandbox::{Fence, Grant};
 pub use crate::store::{IdStyle, State, Status, StepStatus, Tally};
-use crate::store::{Store, debug, debug_log, mask::Secrets};
+use crate::store::{Store, UNFILTERED, debug, debug_log, mask::Secrets};
 pub use crate::supervisor::process::{Ending, Input};
+
+const LAST_UNFILTERED: &str = "last.unfiltered";
 
 /// Runs commands in one workspace.
 pub struct Engine {
@@ -178,7 +180,20 @@ impl Engine {
     /// Finds a job. `JOB.N` stands for the output of a graph's Nth step.
     pub(crate) fn job(&self, id: &str) -> Result<Job<'_>, Error> {
         self.supervisors.drop_ended();
-        Job::find(self, id.trim())
+        let latest = || {
+            let filtered = self
+                .recent_jobs()
+                .ok()?
+                .into_iter()
+                .filter(|it| it.unfiltered.is_some());
+            Some(format!(
+                "{}.{UNFILTERED}",
+                filtered.max_by_key(|it| it.started_ms)?.whole.id
+            ))
+        };
+        // The reply to a small success gives no id.
+        let named = (id.trim() == LAST_UNFILTERED).then(latest).flatten();
+        Job::find(self, named.as_deref().unwrap_or(id.trim()))
     }
 
     /// Says what views saved, by command, over the stored jobs of all workspaces, and whether a

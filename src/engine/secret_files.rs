@@ -69,8 +69,8 @@ impl Engine {
             .iter()
             .chain(&near)
             .chain(&found)
-            .filter_map(|it| read(it));
-        let values = files.take(MOST_FILES).flat_map(|text| secrets_in(&text));
+            .filter_map(|it| own_secrets(it));
+        let values = files.take(MOST_FILES).flatten();
         values.take(MOST_VALUES).collect()
     }
 }
@@ -120,6 +120,18 @@ fn holds_secrets(path: &Path) -> bool {
             .any(|it| name.starts_with(it));
     (is_dotenv && !name.split(['.', '-', '_']).any(|it| EXAMPLES.contains(&it)))
         || OTHER_NAMES.contains(&name.as_str())
+}
+
+/// A value that was copied from the example beside the file is a placeholder.
+fn own_secrets(path: &Path) -> Option<Vec<String>> {
+    let mut values = secrets_in(&read(path)?);
+    let examples = EXAMPLES
+        .iter()
+        .map(|it| path.with_file_name(format!(".env.{it}")));
+    for example in examples.filter_map(|it| read(&it)) {
+        values.retain(|it| !example.contains(it));
+    }
+    Some(values)
 }
 
 fn read(path: &Path) -> Option<String> {

@@ -71,7 +71,7 @@ pub struct PipeId {
 /// The signs that processes will not end by themselves.
 #[derive(Default)]
 pub struct Serving {
-    /// They listen on these TCP ports.
+    /// They listen on these ports.
     pub ports: std::collections::BTreeSet<u16>,
     pub watches_files: bool,
 }

@@ -185,7 +185,7 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_variables: Option<BTreeMap<String, Option<String>>>,
     pub awaits_input: bool,
-    /// The job's processes listen on these TCP ports. Only the answer to a query says so.
+    /// The job's processes listen on these ports. Only the answer to a query says so.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<u16>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -1,6 +1,6 @@
 //! The `head`, `tail` and `grep` stages that close a pipeline, and so decide what of it is seen.
 
-use super::{Command, Form, List, Pipeline, Word};
+use super::{Command, Form, Link, List, Pipeline, Span, Word};
 
 const FILTERS: [&str; 5] = ["head", "tail", "grep", "egrep", "fgrep"];
 
@@ -12,6 +12,8 @@ pub struct ClosingFilter {
     pub arguments: Vec<Option<String>>,
     /// The words of the filters that follow this one are likewise.
     pub later: Vec<Vec<Option<String>>>,
+    /// This covers all of those filters.
+    pub span: Span,
 }
 
 impl List {
@@ -23,7 +25,11 @@ impl List {
     }
 
     fn add_closing_filters(&self, found: &mut Vec<ClosingFilter>) {
-        for pipeline in &self.pipelines {
+        // A filter in the background must stay the process that `$!` names.
+        let chains =
+            (self.pipelines).split_inclusive(|it| !matches!(it.next, Link::And | Link::Or));
+        let awaited = chains.filter(|chain| chain.iter().all(|it| it.next != Link::Background));
+        for pipeline in awaited.flatten() {
             match &pipeline.commands[..] {
                 [only]
                     if only
@@ -51,11 +57,15 @@ impl Pipeline {
                 .collect()
         };
         let mut later = Vec::from_iter(fed.map_while(filter_words).map(known));
+        let first = &self.commands[self.commands.len() - later.len()..]
+            .first()?
+            .span;
         let mut arguments = later.pop()?;
         Some(ClosingFilter {
             name: arguments.remove(0)?,
             arguments,
             later,
+            span: first.start..self.span.end,
         })
     }
 }
@@ -83,6 +93,7 @@ mod tests {
                 &[],
             ),
             ("{ ls | head; } >f", &[]),
+            ("tail -f a | grep b && ls & ls | head", &["head 1"]),
         ] {
             let found = crate::syntax::parse(text).unwrap().closing_filters();
             let found = found

@@ -7,6 +7,8 @@ use crate::engine::Wait;
 
 /// A job that will not end by itself is waited for this long, unless the call says otherwise.
 const FOR_SERVERS: Duration = Duration::from_secs(30);
+/// A ready line that was guessed wrong never comes, and its server may be a container's.
+const FOR_A_PATTERN: Duration = Duration::from_secs(120);
 /// The reply is sent this long before the host's limit, or a sixth of the limit if that is less.
 const MARGIN: Duration = Duration::from_secs(15);
 /// However long its approval took, a command gets this long.
@@ -38,10 +40,22 @@ impl Patience {
     }
 
     /// Gives the wait of a call that asks for `given`, or leaves it to us.
-    pub fn wait(self, given: Option<Duration>, config: &Config) -> Wait<'static> {
+    pub fn wait(
+        self,
+        given: Option<Duration>,
+        has_pattern: bool,
+        config: &Config,
+    ) -> Wait<'static> {
         // On Windows we cannot tell a server from a slow build.
         let follows_host = !config.jobs.is_wait_set && !cfg!(windows);
         let usual = self.left().filter(|_| follows_host);
+        let usual = usual.map(|it| {
+            if has_pattern {
+                it.min(FOR_A_PATTERN)
+            } else {
+                it
+            }
+        });
         Wait {
             limit: self.at_most(given.or(usual).or(Some(config.jobs.wait))),
             limit_for_servers: given.is_none().then_some(FOR_SERVERS),
@@ -59,7 +73,7 @@ mod tests {
         let mut config = Config::defaults("/w".into(), "/s".into(), "/c".into());
         let seconds = |config: &Config, host: Option<u64>, given: Option<u64>| {
             let patience = Patience::new(host.map(Duration::from_secs));
-            let wait = patience.wait(given.map(Duration::from_secs), config);
+            let wait = patience.wait(given.map(Duration::from_secs), false, config);
             // Rounded up to five seconds, so that the time that this test takes does not count.
             (wait.limit.unwrap().as_secs_f64() / 5.0).ceil() as u64 * 5
         };

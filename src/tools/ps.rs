@@ -133,7 +133,11 @@ impl Attend {
             pattern: self.wait_for.as_deref(),
             interrupt: Some(call.interrupt),
             asks: call.can_ask,
-            ..(call.patience).wait(self.wait.or(after_input), call.engine.config())
+            ..(call.patience).wait(
+                self.wait.or(after_input),
+                self.wait_for.is_some(),
+                call.engine.config(),
+            )
         })?;
         // A reply that nobody will read must not use up the unseen output.
         if call.interrupt.is_raised() {

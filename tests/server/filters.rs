@@ -18,7 +18,7 @@ fn what_the_first_closing_filter_read_is_kept_once() {
             "x=$(seq 9 | tail -2 | wc -l); (seq 300 | grep -c 'it'\\''s\\|7$')",
             "30",
         ),
-        ("PATH=$PATH:/none; hash -r; seq 300 | head -1", "1"),
+        ("PATH=$PATH:/none; hash -r; seq 300 | tail -n +300", "300"),
     ] {
         let id = client.run(command).is_only(shown).id();
         let kept = scratch
@@ -31,6 +31,9 @@ fn what_the_first_closing_filter_read_is_kept_once() {
             "{command}"
         );
     }
+    client.run("declare -a x; yes | head -1").is_only("y");
+    let end = client.expand(json!({"id": "last.unfiltered", "tail": 1}));
+    end.has("the filter stopped reading here");
     let id = client.run("seq 3").id();
     let none = client.expand(json!({"id": format!("{id}.unfiltered")}));
     none.is_rejected().has("no closing");
@@ -50,6 +53,7 @@ fn output_statuses_and_sigpipe_are_those_of_bare_bash() {
         "{ echo a; sleep 1; echo b; echo survived >&2; } | head -1",
         "type -t tail; seq 3 | tail -1",
         "seq 3 | grep 2 n.txt",
+        "p=2; seq 3 | while read f; do grep \"$p\" n.txt; done; seq 3 | grep \"$p\"",
         "set -x; x=1 :; set +x; seq 3 | tail -1",
     ] {
         let command = format!("{command}; echo \"${{PIPESTATUS[*]}}\"");
@@ -117,7 +121,7 @@ fn a_graph_keeps_each_step_s_under_its_heading() {
     let scratch = Scratch::new();
     let mut client = scratch.serve();
     let steps =
-        json!([{"id": "a", "run": "seq 2 | tail -1"}, {"id": "b", "run": "seq 3 4 | head -1"}]);
+        json!([{"id": "a", "run": "seq 2 | tail -1"}, {"id": "b", "run": "seq 3 4 | grep 3"}]);
     let id = client.cmd(json!({"commands": steps})).id();
     let kept = scratch
         .oarlock(&["logs", &format!("{id}.unfiltered")])

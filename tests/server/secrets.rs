@@ -151,6 +151,7 @@ fn the_secrets_in_dotenv_files_and_tools_settings_are_masked_and_the_rest_is_not
         "apps/web/.env.production",
         "DB_URL=postgres://app:An0ther-one@db/app\n",
     );
+    scratch.write(".env.local", "API_KEY=Your-key-goes-here\n");
     scratch.write(".env.example", "API_KEY=Your-key-goes-here\n");
     scratch.write("node_modules/x/prod.env", "TOKEN=Y3t-another-one\n");
     fs::write(

@@ -5,7 +5,8 @@ use std::fs;
 
 use crate::os::{Process, Serving};
 
-const LISTENING: &str = "0A";
+/// Each table comes with the state of a socket that takes what anyone sends.
+const TABLES: [(&str, &str); 4] = [("tcp", "0A"), ("tcp6", "0A"), ("udp", "07"), ("udp6", "07")];
 
 pub fn serving(processes: &[Process]) -> Serving {
     let (mut serving, mut sockets) = (Serving::default(), HashSet::new());
@@ -27,10 +28,12 @@ pub fn serving(processes: &[Process]) -> Serving {
         }
     }
     for id in one_in_each_network.values() {
-        for table in ["tcp", "tcp6"] {
+        for (table, listening) in TABLES {
             let table = fs::read_to_string(format!("/proc/{id}/net/{table}")).unwrap_or_default();
             let port = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
-                [_, local, _, LISTENING, _, _, _, _, _, inode, ..] if sockets.contains(inode) => {
+                [_, local, _, state, _, _, _, _, _, inode, ..]
+                    if state == listening && sockets.contains(inode) =>
+                {
                     u16::from_str_radix(local.rsplit(':').next()?, 16).ok()
                 }
                 _ => None,

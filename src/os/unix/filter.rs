@@ -6,19 +6,24 @@ use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
 /// The shell hands the filter's standard error over under this number.
 const ERRORS: i32 = 9;
+/// A writer that has said all is given this long to end. More output cuts the wait short.
+const LAST_LOOK: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 5_000_000,
+};
 const WIDE: usize = 64 << 10;
 /// What we take ahead of `head` could spare a writer its SIGPIPE, so that is one page at first.
 const NARROW: usize = 4 << 10;
 const NARROW_UNTIL: usize = 256 << 10;
 
 /// Runs a filter on our standard input, shows `watch` what it is given, and gives its status as a
-/// shell would. It fails only before anything was read.
-pub fn feed_filter(words: &[OsString], watch: &mut dyn FnMut(&[u8])) -> io::Result<i32> {
+/// shell would, and whether `watch` saw all of the input. It fails only before anything was read.
+pub fn feed_filter(words: &[OsString], watch: &mut dyn FnMut(&[u8])) -> io::Result<(i32, bool)> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     // SAFETY: the call takes no pointer.
     if unsafe { libc::fcntl(ERRORS, libc::F_SETFD, libc::FD_CLOEXEC) } != 0 {
@@ -58,9 +63,16 @@ pub fn feed_filter(words: &[OsString], watch: &mut dyn FnMut(&[u8])) -> io::Resu
         }
     }
     drop(writer);
+    // What a writer that has ended left in the pipe can be taken with no effect on it.
+    let mut events = [PollFd::new(&input, PollFlags::IN)];
+    let has_ended =
+        poll(&mut events, Some(&LAST_LOOK)).is_ok() && events[0].revents().contains(PollFlags::HUP);
+    while has_ended && let Ok(count @ 1..) = rustix::io::read(input, &mut buffer[..]) {
+        watch(&buffer[..count]);
+    }
     let status = filter.wait().ok();
     let code = status.and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal)));
-    Ok(code.unwrap_or(1))
+    Ok((code.unwrap_or(1), has_ended))
 }
 
 /// Linux always reports a closed pipe, and macOS only when it is asked about reading.

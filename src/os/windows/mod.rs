@@ -79,7 +79,7 @@ fn wide(text: impl AsRef<OsStr>) -> io::Result<Vec<u16>> {
 }
 
 /// No shell function leads here on Windows.
-pub fn feed_filter(_: &[std::ffi::OsString], _: &mut dyn FnMut(&[u8])) -> io::Result<i32> {
+pub fn feed_filter(_: &[std::ffi::OsString], _: &mut dyn FnMut(&[u8])) -> io::Result<(i32, bool)> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

@@ -7,13 +7,17 @@ use super::{is_credential, secret_parts};
 
 /// A name that ends in one of these, such as `AUTH_DOMAIN`, holds what the project's code spells out too.
 #[rustfmt::skip]
-const ABOUT_A_SECRET: [&str; 16] = [
+const ABOUT_A_SECRET: [&str; 24] = [
     "DOMAIN", "HOST", "PROVIDER", "TYPE", "NAME", "MODE", "ALGORITHM", "ISSUER", "AUDIENCE",
-    "HEADER", "PREFIX", "USER", "USERNAME", "REGION", "FILE", "BACKEND",
+    "HEADER", "PREFIX", "USER", "USERNAME", "REGION", "FILE", "BACKEND", "MODEL", "HASHER", "CLASS",
+    "EMAIL", "PATH", "TOKENIZER", "METHOD", "SCOPE",
 ];
 
 pub fn secrets_in(text: &str) -> Vec<String> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     let settings = match text.trim_start().starts_with('<') {
         true => elements(&text),
         false => assignments(&text),

@@ -34,15 +34,31 @@ impl Filters {
         let tree = syntax::parse(script).ok()?;
         let mut filters = tree.closing_filters();
         filters.truncate(MOST_FILTERS);
+        let closing = Vec::from_iter(filters.iter().map(|it| it.span.clone()));
         tree.for_each_command(&mut |command| {
             let Form::Simple { words, .. } = &command.form else {
                 return;
             };
-            let words = Vec::from_iter(words.iter().map(|it| it.literal().unwrap_or_default()));
-            match Vec::from_iter(words.iter().map(|it| &**it))[..] {
-                ["set"] | ["declare" | "typeset" | "compgen", ..] => filters.clear(),
+            let known = Vec::from_iter(words.iter().map(|it| it.literal()));
+            let is_open = |it: &ClosingFilter| it.arguments.contains(&None);
+            match Vec::from_iter(known.iter().map(|it| it.as_deref().unwrap_or_default()))[..] {
+                ["set" | "declare" | "typeset"] | ["compgen", ..] => filters.clear(),
+                ["declare" | "typeset", option, ..] if option.contains(['f', 'F']) => {
+                    filters.clear()
+                }
                 ["type" | "command" | "hash" | "export", ref names @ ..] => {
                     filters.retain(|it| !names.contains(&it.name.as_str()));
+                }
+                // Feeding any other call of the program would take input that it leaves to a loop.
+                ["source" | "." | "eval", ..] => filters.retain(|it| !is_open(it)),
+                [name, ref arguments @ ..]
+                    if !closing.iter().any(|it| it.contains(&command.span.start)) =>
+                {
+                    let could_pass_for = |it: &ClosingFilter| {
+                        let own = Vec::from_iter(it.arguments.iter().flatten().map(String::as_str));
+                        is_open(it) || known.contains(&None) || own.join(" ") == arguments.join(" ")
+                    };
+                    filters.retain(|it| it.name != name || !could_pass_for(it));
                 }
                 _ => {}
             }
@@ -108,8 +124,12 @@ pub fn feed_if_asked() -> Option<i32> {
     };
     let mut copy = Copy::to(out);
     let fed = crate::os::feed_filter(&words, &mut |bytes| copy.add(bytes));
+    let (status, has_read_all) = fed.unwrap_or((NOT_FED, true));
+    if !has_read_all {
+        copy.add_line("[oarlock: the filter stopped reading here, so what followed is not known]");
+    }
     copy.finish();
-    Some(fed.unwrap_or(NOT_FED))
+    Some(status)
 }
 
 /// Passes on the start at once, and the end when it is known. A failure to copy stops nothing.
@@ -142,6 +162,17 @@ impl<W: Write> Copy<W> {
         self.end.drain(..excess.min(self.end.len()));
         self.dropped += excess as u64;
         self.end.extend(later);
+    }
+
+    fn add_line(&mut self, line: &str) {
+        if !self
+            .end
+            .back()
+            .map_or(self.has_whole_line, |&last| last == b'\n')
+        {
+            self.add(b"\n");
+        }
+        self.add(format!("{line}\n").as_bytes());
     }
 
     fn finish(mut self) {

@@ -21,7 +21,7 @@ const INSTRUCTIONS: &str = "Run shell commands with `cmd`. Each call is a fresh 
 the workspace, unless `keep` made a directory and variables last. A small success is just its output; \
 otherwise a last line in brackets gives the state and job id. A slow command is awaited, then runs on \
 as a job, so `&` and nohup are not needed. Start a server with `wait_for` set to its ready line. \
-Never repeat a command for another `| head`, `| tail` or `| grep`: what those read is kept as ID.unfiltered.";
+Do not repeat a command for another `| tail` or `| grep`: what those read is kept as the id last.unfiltered.";
 
 const KEEP: Parameter = Parameter {
     name: "keep",
@@ -80,7 +80,11 @@ impl Tool for Cmd {
         }
         let mut request = read_request(call.engine, call.tools, arguments)?;
         call.engine.resume(&mut request, keep == Some(true))?;
-        let wait = call.patience.wait(request.wait, call.engine.config());
+        let wait = call.patience.wait(
+            request.wait,
+            request.wait_for.is_some(),
+            call.engine.config(),
+        );
         let mut job = call.attend(&request, wait)?;
         if !call.shares_session {
             job.settle_keeping(&request);
