@@ -26,7 +26,7 @@ impl Approvals<'_> {
         let scope = match answer {
             Answer::Missing(why) => return Err(self.refuse_as_pending(question, why).into()),
             Answer::No => None,
-            Answer::Yes(scope) => Some(scope),
+            Answer::Yes(scope) | Answer::AlsoPush(scope) => Some(scope),
         };
         self.store().withdraw(&question.digest);
         let digest = match scope {

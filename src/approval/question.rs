@@ -65,6 +65,11 @@ impl Question {
         !self.needs.is_empty()
     }
 
+    /// Tells whether [`Answer::AlsoPush`] would give more than a yes.
+    pub fn offers_push(&self) -> bool {
+        self.is_from_running_job() && self.opened.iter().any(|it| it.grant.with_push().is_some())
+    }
+
     pub fn is_about_held_changes(&self) -> bool {
         !self.held.is_empty()
     }
@@ -98,6 +103,8 @@ fn indented(lines: impl Iterator<Item = String>) -> Option<String> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Yes(Scope),
+    /// This is a yes that also allows a push where the question is about a fetch.
+    AlsoPush(Scope),
     No,
     /// Nobody answered, for the reason that this clause gives.
     Missing(&'static str),

@@ -111,6 +111,23 @@ fn digest(workspace: &Path, labels: &[&str]) -> String {
     hex::encode(Sha256::digest(bound))
 }
 
+impl Question {
+    /// Gives the question that [`Answer::AlsoPush`] says yes to.
+    pub fn with_push(&self) -> Self {
+        let mut wider = self.clone();
+        for opened in &mut wider.opened {
+            if let Some(push) = opened.grant.with_push() {
+                wider
+                    .needs
+                    .push(digest(&opened.workspace, &[&push.to_string()]));
+                wider.summary = format!("{push}, {}", wider.summary);
+                opened.grant = push;
+            }
+        }
+        wider
+    }
+}
+
 impl Approvals<'_> {
     /// Says whether an earlier answer has already given all that a running job asks for.
     pub fn has_given(&self, question: &Question) -> bool {
@@ -144,7 +161,7 @@ impl Approvals<'_> {
                 self.memory.keep_grants(question);
                 log("approved", "until the server ends");
             }
-            Answer::Yes(_) => {
+            Answer::Yes(_) | Answer::AlsoPush(_) => {
                 is_once = true;
                 log("approved", "once");
             }

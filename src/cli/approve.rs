@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// Refuse it, and take it off the list
     #[arg(long, requires = "id", group = "answer")]
     decline: bool,
+    /// Where it asks to fetch from a repository, also let it push there
+    #[arg(long, requires = "id", conflicts_with = "decline")]
+    push: bool,
 }
 
 pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
@@ -41,7 +44,20 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     let pending = engine.approvals().pending(id).ok_or_else(unknown)?;
     let (description, reasons) = (&pending.question.description, &pending.question.reasons);
     print::lines(&format!("{description}\nIt needs approval:\n{reasons}"))?;
-    let rules = pending.question.rules_to_save();
+    let rules = match (args.push, pending.question.offers_push()) {
+        (true, false) => {
+            return Err(Failure::Usage(
+                "this is not about a fetch, so leave --push out",
+            ));
+        }
+        (true, true) => pending.question.with_push().rules_to_save(),
+        (false, offers_push) => {
+            if offers_push && args.show {
+                print::lines("--push would also let it push there.")?;
+            }
+            pending.question.rules_to_save()
+        }
+    };
     let (answer, outcome) = match rules {
         Some(rules) if args.show => {
             print::lines(&format!("--always would save these rules:\n{rules}"))?;
@@ -62,7 +78,11 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
             "Approved. The same call now passes once.".into(),
         ),
     };
-    match (engine.answer_pending(&pending, answer)?, answer) {
+    let given = match answer {
+        Answer::Yes(scope) if args.push => Answer::AlsoPush(scope),
+        _ => answer,
+    };
+    match (engine.answer_pending(&pending, given)?, answer) {
         (Answered::TooLate, _) => return Err(unknown().into()),
         (Answered::Delivered, Answer::Yes(Scope::Once)) => {
             print::lines("Approved. The job that waited goes on.")?;

@@ -24,6 +24,10 @@ pub(super) fn ask(
     if let Some(rules) = &rules {
         print::note(&format!("Answer a (always) to save these rules:\n{rules}"));
     }
+    let offers_push = question.offers_push();
+    if offers_push {
+        print::note("Add p, as in yp or ap, to also let it push there");
+    }
     let choices = if settings.enter_approves {
         "Y/n"
     } else {
@@ -43,6 +47,8 @@ pub(super) fn ask(
             "y" | "yes" => Answer::Yes(Scope::Once),
             "" if settings.enter_approves => Answer::Yes(Scope::Once),
             "a" | "always" if rules.is_some() => Answer::Yes(Scope::Always),
+            "p" | "yp" if offers_push => Answer::AlsoPush(Scope::Once),
+            "ap" if offers_push && rules.is_some() => Answer::AlsoPush(Scope::Always),
             _ => Answer::No,
         },
         Err(missing) => {

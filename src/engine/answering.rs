@@ -36,16 +36,24 @@ impl Engine {
         answer: Answer,
     ) -> Result<Answered, Error> {
         let approvals = self.approvals();
+        let wider;
+        let (pending, answer, ruling) = match answer {
+            Answer::AlsoPush(scope) => {
+                wider = Pending {
+                    id: pending.id.clone(),
+                    question: pending.question.with_push(),
+                };
+                (&wider, Answer::Yes(scope), Ruling::AlsoPush)
+            }
+            Answer::Yes(_) => (pending, answer, Ruling::Approved),
+            _ => (pending, answer, Ruling::Declined),
+        };
         if !pending.question.is_from_running_job() {
             return Ok(match approvals.answer_pending(pending, answer)? {
                 true => Answered::Stored,
                 false => Answered::TooLate,
             });
         }
-        let ruling = match answer {
-            Answer::Yes(_) => Ruling::Approved,
-            _ => Ruling::Declined,
-        };
         let tell = |id: String| {
             let mut job = Job::glance(self, &id).ok()?;
             let waits = job.status().questions.iter().any(|it| it.id == pending.id);

@@ -57,6 +57,8 @@ pub trait Approver: Send + Sync {
 #[serde(rename_all = "snake_case")]
 pub enum Ruling {
     Approved,
+    /// The job may also push where it asked to fetch.
+    AlsoPush,
     Declined,
     Unanswered,
 }
@@ -110,6 +112,19 @@ impl Desk {
     /// Tells whether any of the grants that the job has so far passes a test.
     pub fn has(&self, test: impl Fn(&Grant) -> bool) -> bool {
         self.state().granted.iter().any(test)
+    }
+
+    /// Tells whether [`Self::obtain`] would succeed without a question.
+    #[cfg(unix)]
+    pub fn has_already(&self, need: &Need) -> bool {
+        let is_granted = |wanted| self.has(|it| it.includes(wanted));
+        need.grant.as_ref().is_some_and(is_granted) || {
+            let is_approved = self.approver.has_approved(need);
+            if is_approved {
+                self.state().settle(need, Ok(()));
+            }
+            is_approved
+        }
     }
 
     /// Blocks until the job has what it needs, or is refused it. A refusal goes into the job's status.
@@ -295,13 +310,17 @@ impl State {
 
     fn rule(&mut self, id: &str, ruling: Ruling) {
         let result = match ruling {
-            Ruling::Approved => Ok(()),
+            Ruling::Approved | Ruling::AlsoPush => Ok(()),
             Ruling::Declined => Err(Withholding::Declined),
             Ruling::Unanswered => Err(Withholding::Unanswered(Some(id.to_owned()))),
         };
         let ruled = Vec::from_iter(self.open.extract_if(.., |(open, _)| open == id));
         for need in ruled.iter().flat_map(|(_, needs)| needs) {
             self.settle(need, result.clone());
+            if ruling == Ruling::AlsoPush {
+                self.granted
+                    .extend(need.grant.as_ref().and_then(Grant::with_push));
+            }
         }
     }
 

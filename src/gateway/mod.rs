@@ -3,6 +3,7 @@
 //! A job's gateway lives in its supervisor, so it lasts exactly as long as the job. What would block runs
 //! in a thread. The `desk` decides what the job may have, and asks a person where it must.
 
+mod advertised;
 mod desk;
 #[cfg_attr(not(unix), path = "no_logins.rs")]
 pub mod logins;
@@ -15,11 +16,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use advertised::was_advertised;
 pub use desk::{Approver, Desk, Need, Ruling};
 pub use network::{Proxies, finish_sending};
 
 use crate::os::{self, Descriptor, Network, Pollable, Source};
-use crate::sandbox::{Grant, Layout};
+use crate::sandbox::{ForcedPush, Grant, Layout};
 
 /// What a job's gateway needs to know besides its layout.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,6 +63,9 @@ pub struct Briefing {
     pub settings: Settings,
     /// The job has these besides what the layout gives all jobs.
     pub grants: Vec<Grant>,
+    pub forced: Vec<ForcedPush>,
+    /// Each login has its scripts in a directory of this one.
+    pub scripts: PathBuf,
 }
 
 pub struct Gateway {

@@ -8,6 +8,10 @@ use crate::os::{self, Descriptor, ProcessId};
 pub enum Door {}
 
 impl Door {
+    pub fn scripts(&self) -> std::path::PathBuf {
+        match *self {}
+    }
+
     pub fn open(_: &Path, _: &Path) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -68,7 +68,7 @@ pub fn form(question: &Question, prompt: &str) -> Option<ElicitRequest> {
     } else {
         "Run this command"
     };
-    let params = json!({
+    let mut params = json!({
         "mode": "form",
         "message": format!("{prompt}\n{lasting}"),
         "requestedSchema": {
@@ -80,6 +80,10 @@ pub fn form(question: &Question, prompt: &str) -> Option<ElicitRequest> {
             "required": ["approve"],
         },
     });
+    if question.offers_push() {
+        params["requestedSchema"]["properties"]["push"] =
+            json!({"type": "boolean", "title": "Also let it push there", "default": false});
+    }
     serde_json::from_value(params).ok().map(ElicitRequest::new)
 }
 
@@ -126,7 +130,11 @@ fn read(result: &ElicitResult) -> Answer {
     let approves = field("approve").and_then(|value| value.as_bool());
     match (&result.action, approves) {
         (ElicitationAction::Accept, Some(true)) => {
-            Answer::Yes(match field("scope").and_then(|value| value.as_str()) {
+            let yes = match field("push").and_then(|value| value.as_bool()) {
+                Some(true) => Answer::AlsoPush,
+                _ => Answer::Yes,
+            };
+            yes(match field("scope").and_then(|value| value.as_str()) {
                 Some(UNTIL_EXIT) => Scope::UntilExit,
                 Some(ALWAYS) => Scope::Always,
                 _ => Scope::Once,

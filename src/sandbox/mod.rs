@@ -29,7 +29,7 @@ pub use extent::Extent;
 pub use fence::Fence;
 pub use grants::names_file;
 pub use hosts::{Host, Place};
-pub use needs::{Grant, Needs};
+pub use needs::{ForcedPush, Grant, Needs};
 use places::Places;
 use protected::Survey;
 pub use protected::Watch;

@@ -24,6 +24,14 @@ pub enum Grant {
 }
 
 impl Grant {
+    /// Gives the grant that a question about this one offers besides.
+    pub fn with_push(&self) -> Option<Self> {
+        match self {
+            Self::Fetch(repository) => Some(Self::Push(repository.clone())),
+            _ => None,
+        }
+    }
+
     /// Tells whether the gateway gives it, and not the kernel.
     pub fn is_of_gateway(&self) -> bool {
         matches!(
@@ -53,7 +61,32 @@ pub struct Needs {
     pub removes: Vec<PathBuf>,
     /// The command changes into these directories, or runs git in them.
     pub directories: Vec<PathBuf>,
+    /// The command's text shows these, so its verdict has dealt with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forced: Vec<ForcedPush>,
     /// The fence says where a declared tool's paths may lead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fence: Option<Box<super::Fence>>,
+}
+
+/// A push that deletes a ref, or else may rewrite it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ForcedPush {
+    pub deletes: bool,
+    /// This is the ref as it was written, in which `*` stands for any text.
+    pub name: String,
+}
+
+impl ForcedPush {
+    #[cfg(unix)]
+    pub fn covers(&self, name: &str, deletes: bool) -> bool {
+        let fits = |name: &str| match self.name.split_once('*') {
+            Some((start, end)) => name.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
+            None => name == self.name,
+        };
+        let mut spellings = ["", "refs/", "refs/heads/", "refs/tags/"]
+            .iter()
+            .filter_map(|it| name.strip_prefix(it));
+        self.deletes == deletes && spellings.any(fits)
+    }
 }

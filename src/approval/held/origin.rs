@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::gateway::was_advertised;
 use crate::history::{self, Bringer, Scope};
 use crate::os::{self, Access};
 use crate::sandbox::protected::{git_config, repository};
@@ -97,6 +98,13 @@ impl<'a> Origins<'a> {
         let descendants: HashSet<&str> = listing.lines().chain([commit]).collect();
         match self.tips.iter().find(|(id, _)| descendants.contains(&**id)) {
             Some((_, Bringer::Person)) => true,
+            Some((_, Bringer::Fetch))
+                if was_advertised(|host, id| {
+                    !is_this_machine(host) && descendants.contains(id)
+                }) =>
+            {
+                true
+            }
             Some((_, Bringer::Fetch)) => self.remotes(top, git_dir).any(|remote| {
                 // Outside the repository, none of its settings can send git elsewhere.
                 let refs = self

@@ -77,6 +77,10 @@ impl Door {
         }
     }
 
+    pub fn scripts(&self) -> PathBuf {
+        self.scripts.clone()
+    }
+
     pub(super) fn address(&self) -> String {
         self.socket.to_string_lossy().into_owned()
     }
@@ -106,6 +110,7 @@ fn write_scripts(place: &Path, own_program: &Path) -> io::Result<()> {
                 program,
             ];
             let path = directory.join(program);
+            fs::create_dir_all(path.parent().unwrap_or(&directory))?;
             fs::write(
                 &path,
                 format!("#!/bin/sh\nexec {} \"$@\"\n", shell_line(&words)),
@@ -129,6 +134,9 @@ pub fn admit(stand_in: os::Stream, briefing: Briefing, desk: &Arc<Desk>) -> io::
             let mut result = Ok(());
             match wire::read(&mut calls)? {
                 DeskCall::Obtain(need) => result = desk.obtain(&need),
+                DeskCall::Has(need) if desk.has_already(&need) => {}
+                DeskCall::Has(_) => result = Err(crate::store::Withholding::Unanswered(None)),
+                DeskCall::Advertised { host, ids } => crate::gateway::advertised::note(&host, ids),
                 DeskCall::Withhold { what, why } => desk.withhold(&what, why),
                 DeskCall::Log { outcome, detail } => desk.log(&outcome, &detail),
             }

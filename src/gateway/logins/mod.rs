@@ -9,6 +9,7 @@
 //! each of its requests the supervisor starts a `porter`, outside the sandbox and outside the job's tree.
 
 mod door;
+mod git;
 mod porter;
 mod stand_in;
 mod wire;
@@ -36,7 +37,7 @@ struct Login {
     outside: fn(&mut Porter, serde_json::Value) -> io::Result<()>,
 }
 
-const LOGINS: &[&Login] = &[];
+const LOGINS: &[&Login] = &[&git::LOGIN];
 
 impl Step<'_> {
     fn variable(&self, name: &str) -> Option<&str> {

@@ -53,6 +53,17 @@ impl Porter {
         self.call(&DeskCall::Obtain(need))
     }
 
+    /// Tells whether the job has something, without asking anyone.
+    pub fn has(&self, need: Need) -> bool {
+        self.call(&DeskCall::Has(need)).is_ok()
+    }
+
+    /// Notes the commits that a server has named as its own.
+    pub fn note_advertised(&self, host: &str, ids: Vec<String>) {
+        let host = host.to_owned();
+        let _ = self.call(&DeskCall::Advertised { host, ids });
+    }
+
     /// Has the job's reply say that `what` failed. `why` is a clause, with what the person must do.
     pub fn withhold(&self, what: &str, why: &str) {
         let (what, why) = (what.to_owned(), why.to_owned());

@@ -20,6 +20,8 @@ pub struct Opening {
 #[derive(Serialize, Deserialize)]
 pub enum DeskCall {
     Obtain(Need),
+    Has(Need),
+    Advertised { host: String, ids: Vec<String> },
     Withhold { what: String, why: String },
     Log { outcome: String, detail: String },
 }

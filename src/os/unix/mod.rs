@@ -34,6 +34,7 @@ pub use signals::{
 };
 pub use socket::{Listener, Stream, connect, listen, receive_files, send, send_files};
 pub use streams::{
-    Source, Terminal, null_input, own_input, pipe, report_pipe, standard_error, take_input,
+    Source, Terminal, bequeath, inherit, null_input, own_input, pipe, report_pipe, standard_error,
+    standard_streams, take_input,
 };
 pub(super) use strings::Strings;

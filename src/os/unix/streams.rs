@@ -140,3 +140,25 @@ impl AsFd for Terminal {
         self.keys.as_fd()
     }
 }
+
+/// Gives our input, output and errors with no buffer, for a copy of this program that stands in for another.
+pub fn standard_streams() -> io::Result<[File; 3]> {
+    let output = rustix::stdio::stdout().try_clone_to_owned()?;
+    Ok([own_input()?.into(), output.into(), standard_error()?])
+}
+
+/// Lets our children inherit a descriptor, and gives its number.
+pub fn bequeath(file: &impl std::os::fd::AsFd) -> io::Result<i32> {
+    rustix::io::fcntl_setfd(file, rustix::io::FdFlags::empty())?;
+    Ok(std::os::fd::AsRawFd::as_raw_fd(&file.as_fd()))
+}
+
+/// Gives a copy of what an ancestor has [bequeathed](bequeath).
+pub fn inherit(number: i32) -> io::Result<OwnedFd> {
+    // SAFETY: the call touches no memory, and fails for a number that is not open.
+    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 3) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the copy is new, so nothing else owns it.
+        copy => Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(copy) }),
+    }
+}

@@ -7,6 +7,7 @@ use super::options::Options;
 use super::value::Value;
 use crate::catalog::{Hazard, Names, Role};
 use crate::policy::paths;
+use crate::sandbox::ForcedPush;
 
 /// These subcommands of ours run nothing and change no permission.
 #[rustfmt::skip]
@@ -110,6 +111,49 @@ fn is_forced_push(arguments: &[Value]) -> bool {
     ]) || (options.operands.iter())
         .any(|refspec| refspec.start().starts_with(['+', ':']));
     is_forced && !options.has(&["-n", "--dry-run"])
+}
+
+/// Lists what the text of a `git push` forces. A ref that it does not spell out could be any.
+pub fn forced_by(named: &KnownCall<'_>) -> Vec<ForcedPush> {
+    let arguments = likely_words(named.after_subcommand());
+    if named.subcommand() != "push" || !is_forced_push(&arguments) {
+        return Vec::new();
+    }
+    let options = Options::anywhere(&arguments, &["-o", "--push-option", "--repo"]);
+    let is_forced = options.has(&["-f", "--force", "--force-with-lease", "--mirror"]);
+    let mut refspecs = Vec::from_iter(options.operands.iter().skip(1).map(|it| match it.text() {
+        Some(text) => text.to_owned(),
+        None => format!("{}*", it.start()),
+    }));
+    if options.has(&["--tags"]) {
+        refspecs.push("refs/tags/*".into());
+    } else if refspecs.is_empty() {
+        refspecs.push(
+            if options.has(&["--mirror"]) {
+                "*"
+            } else {
+                "HEAD"
+            }
+            .into(),
+        );
+    }
+    let mut forced = Vec::new();
+    for refspec in &refspecs {
+        let name = match refspec.trim_start_matches('+').rsplit(':').next() {
+            Some("HEAD" | "@") | None => "refs/heads/*",
+            Some(name) => name,
+        };
+        let only_deletes = refspec.starts_with(':') || options.has(&["-d", "--delete"]);
+        let deletes = only_deletes || options.has(&["--mirror", "--prune"]);
+        let rewrites = !only_deletes && (is_forced || refspec.starts_with('+'));
+        for (applies, deletes) in [(deletes, true), (rewrites, false)] {
+            forced.extend(applies.then(|| ForcedPush {
+                deletes,
+                name: name.into(),
+            }));
+        }
+    }
+    forced
 }
 
 fn subcommand(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {

@@ -16,7 +16,9 @@ pub const OFFLINE: &str = "network is unreachable|could not resolve|couldn't res
     temporary failure in name resolution|name or service not known|eai_again|enotfound|\
     failed to lookup address|unable to resolve host|no such host|unknownhostexception|\
     nodename nor servname|temporary failure resolving";
-pub const SSH: &str = "permission denied (publickey|host key verification failed";
+pub const SSH: &str =
+    "permission denied (publickey|host key verification failed|lfs needs an ssh login";
+pub const LFS: &str = "git credentials for http";
 pub const SSH_AGENT: &str = "connection to your authentication agent|error connecting to agent";
 pub const GPG: &str = "gpg failed to sign|gpg: signing failed|no secret key|no gpg-agent running";
 pub const PRIVILEGES: &str = "no new privileges";
@@ -24,7 +26,7 @@ pub const UNSET: &str = "not set|unset|not defined|undefined|must be set|is requ
     keyerror|environment variable|unbound variable|not found|is empty";
 const OTHERS: &str = "couldn't connect|isn't writable";
 #[rustfmt::skip]
-const SIGNS: [&str; 9] = [REFUSED, MISSING, OFFLINE, SSH, SSH_AGENT, GPG, PRIVILEGES, UNSET, OTHERS];
+const SIGNS: [&str; 10] = [LFS, REFUSED, MISSING, OFFLINE, SSH, SSH_AGENT, GPG, PRIVILEGES, UNSET, OTHERS];
 
 /// A test runner sums up a good run with one of these.
 const TESTS_PASSED: &str = "test result: ok| passed| passing|# fail 0|ℹ fail 0| 0 failures|\

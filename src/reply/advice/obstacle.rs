@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::complaints::{
-    GPG, MISSING, OFFLINE, PRIVILEGES, REFUSED, SSH, SSH_AGENT, Transcript, says, speaker,
+    GPG, LFS, MISSING, OFFLINE, PRIVILEGES, REFUSED, SSH, SSH_AGENT, Transcript, says, speaker,
 };
 use super::places::{ToolPlaces, is_of_system_packages};
 use crate::os::{self, Network, RealPath};
@@ -96,6 +96,10 @@ impl Scene<'_> {
         if says(SSH) {
             let keys = in_home(".ssh").map(Grant::Read);
             return self.lacking("hides SSH keys and the agent", [keys, agent()]);
+        }
+        if says(LFS) {
+            let what = "keeps from Git LFS the login that it needs";
+            return self.lacking(what, [Some(Grant::Unconfined)]);
         }
         if says(SSH_AGENT) {
             return self.lacking("hides the SSH agent", [agent()]);

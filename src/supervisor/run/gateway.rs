@@ -52,6 +52,15 @@ impl Run<'_> {
             layout: (**layout).clone(),
             settings: self.plan.gateway.clone(),
             grants: self.grants().cloned().collect(),
+            forced: (self.plan.steps.iter())
+                .flat_map(|it| it.permit.needs().forced.clone())
+                .collect(),
+            scripts: self
+                .supervisor
+                .door
+                .as_ref()
+                .map(logins::Door::scripts)
+                .unwrap_or_default(),
         };
         if let Err(error) = logins::admit(stream, briefing, &gateway.desk) {
             gateway

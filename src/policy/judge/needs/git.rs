@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::add_new;
 use crate::catalog::{GitKey, Names};
 use crate::os::RealPath;
-use crate::policy::judge::Judge;
 use crate::policy::judge::call::KnownCall;
 use crate::policy::judge::directories::Directories;
 use crate::policy::judge::options::Options;
 use crate::policy::judge::value::Value;
+use crate::policy::judge::{Judge, hazards};
 
 /// These subcommands run no given program and write no given file, but by the options below.
 #[rustfmt::skip]
@@ -64,6 +64,7 @@ impl Judge<'_> {
         let is_plain = !has_unbounded_option && has_plain_global_options(named);
 
         self.survey.needs.runs_git = true;
+        self.survey.needs.forced.extend(hazards::forced_by(named));
         add_new(&mut self.survey.needs.directories, places.known);
         is_plain && BOUNDED.contains(&subcommand) && are_literal(subcommand, arguments)
     }
