@@ -13,8 +13,8 @@ fn named() -> MutexGuard<'static, Vec<(String, String)>> {
 
 #[cfg(unix)]
 pub(super) fn note(host: &str, ids: Vec<String>) {
-    named().extend(ids.into_iter().map(|id| (host.to_owned(), id)));
     let mut named = named();
+    named.extend(ids.into_iter().map(|id| (host.to_owned(), id)));
     let too_many = named.len().saturating_sub(MOST);
     named.drain(..too_many);
 }

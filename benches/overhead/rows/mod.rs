@@ -6,6 +6,7 @@ mod graph;
 mod history;
 mod large_output;
 mod latency;
+mod logins;
 mod nested;
 mod network;
 mod start;
@@ -36,6 +37,7 @@ pub const ALL: &[(&str, Measure)] = &[
     ("nested", nested::many_against_one),
     ("network-call", network::call),
     ("network-hosts", network::traffic),
+    ("clone", logins::clone),
     ("verdict", verdict::per_command),
     ("verdict-limit", verdict::beyond_limits),
     ("view", view::log),

@@ -27,6 +27,8 @@ const PLACES: [&str; 4] = [
 
 pub fn set_up(step: &Step<'_>, set_up: &mut SetUp) {
     if matches!(step.network, Network::On | Network::Listed)
+        // On a `noexec` mount, git would be left with no helper at all.
+        && os::is_executable(&Path::new(&set_up.scripts).join(BRIDGE))
         && let Some(real) = find_real(step)
         && let Ok(links) = links_to(&real, Path::new(&set_up.scripts))
     {

@@ -76,9 +76,10 @@ impl Visit<'_> {
             let answer = open().ok().flatten().flatten();
             // A helper that is connected takes no more commands. One that falls back does.
             let is_connected = answer.as_deref() == Some("");
+            let answers = to_job.try_clone()?;
             let _ = in_thread(move || match is_connected {
                 true => relay(from_job, input),
-                false => relay_commands(from_job, input, service),
+                false => relay_commands(from_job, input, answers, service),
             });
             let answer = answer.map_or(String::new(), |it| it + "\n");
             let _ = to_job.write_all(answer.as_bytes());
@@ -86,6 +87,14 @@ impl Visit<'_> {
             Ok(())
         })?;
         self.attend(child, &self.remote.address().host)
+    }
+
+    /// Tells whether the person has any way to log in over HTTP. Without one, asking them is of no use.
+    pub(super) fn may_have_http_login(&self) -> io::Result<bool> {
+        let ways = [".helper", ".extraheader", ".emptyauth", ".cookiefile"];
+        let is_way = |(key, _): &(String, String)| ways.iter().any(|it| key.ends_with(it));
+        Ok(settings::read(self.porter)?.iter().any(is_way)
+            || settings::expand(self.porter, "~/.netrc").exists())
     }
 
     fn helper(&self) -> io::Result<Command> {
@@ -151,13 +160,19 @@ fn is_allowed(line: &str, service: Service) -> bool {
         }
 }
 
-fn relay_commands(from: File, mut to: impl Write, service: Service) -> io::Result<()> {
+fn relay_commands(
+    from: File,
+    mut to: impl Write,
+    mut answers: File,
+    service: Service,
+) -> io::Result<()> {
     let mut from = BufReader::new(from);
     while let Some(line) = read_line(&mut from)? {
         match is_allowed(&line, service) {
             true => writeln!(to, "{line}")?,
-            // The helper answers this with "unsupported".
-            false if line.starts_with("option ") => writeln!(to, "option unknown true")?,
+            false if line.starts_with("option ") => writeln!(answers, "unsupported")?,
+            // git tries again before each step.
+            false if line.starts_with("stateless-connect ") => writeln!(answers, "fallback")?,
             false => break,
         }
     }

@@ -137,6 +137,17 @@ impl Visit<'_> {
         self.refuse_denied([self.remote.place.clone()], port)?;
         let need = need(&self.remote, self.request.service);
         let label = need.label.clone();
+        if address.scheme != Scheme::Ssh
+            && !self.request.must_be_known
+            && !self.may_have_http_login()?
+        {
+            let why = format!(
+                "the user has no credential helper. {}",
+                try_it(&self.remote)
+            );
+            self.porter.withhold(&label, &why);
+            return Ok(Order::TurnBack);
+        }
         self.porter.obtain(need).map_err(|_| Failure::NotApproved)?;
         self.porter.log_use(&label);
         match address.scheme {
