@@ -17,7 +17,7 @@ pub enum Grant {
     Push(String),
     /// This names the key that signs commits and tags.
     Sign(String),
-    /// This names the repository in which `gh` may open and comment.
+    /// This names the repository in which `gh` may open and comment. A host alone lets it only read.
     Gh(String),
     Network,
     Unconfined,
@@ -44,6 +44,9 @@ impl Grant {
     pub fn includes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Host(wide), Self::Host(narrow)) => wide.covers(narrow),
+            (Self::Gh(repository), Self::Gh(host)) if !host.contains('/') => {
+                repository.split('/').next() == Some(host)
+            }
             (Self::Push(pushed), Self::Fetch(fetched)) => pushed == fetched,
             _ => self == other,
         }

@@ -102,7 +102,7 @@ fn ssh_gpg_and_sockets_are_told_their_grants() {
     failing("git@host: Permission denied (publickey).")
         .has_status("/.ssh\"")
         .has_status(&grant);
-    failing("error: gpg failed to sign the data").has_status("/.gnupg\"");
+    failing("gpg: decryption failed: No secret key").has_status("/.gnupg\"");
     failing(&format!(
         "Cannot connect to the Docker daemon at unix://{socket}. Is it running?"
     ))

@@ -71,7 +71,9 @@ pub const ROWS: &[Program] = &[
         groups: &["deploy-key", "autolink"],
         data_subcommands: &["api", "view", "list", "diff", "status", "search"],
         footprint: &Footprint {
-            secret_files: &["$XDG_CONFIG_HOME/gh/hosts.yml"],
+            secret_files: &["$XDG_CONFIG_HOME/gh/hosts.yml", "$GH_CONFIG_DIR/hosts.yml"],
+            places: &[("GH_CONFIG_DIR", None)],
+            variables: &["GH_HOST", "GH_REPO"],
             ..Footprint::NONE
         },
         ..PLAIN

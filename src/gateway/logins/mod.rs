@@ -9,8 +9,11 @@
 //! each of its requests the supervisor starts a `porter`, outside the sandbox and outside the job's tree.
 
 mod door;
+mod errand;
+mod gh;
 mod git;
 mod porter;
+mod signing;
 mod stand_in;
 mod wire;
 
@@ -37,7 +40,7 @@ struct Login {
     outside: fn(&mut Porter, serde_json::Value) -> io::Result<()>,
 }
 
-const LOGINS: &[&Login] = &[&git::LOGIN];
+const LOGINS: &[&Login] = &[&git::LOGIN, &signing::LOGIN, &gh::LOGIN];
 
 impl Step<'_> {
     fn variable(&self, name: &str) -> Option<&str> {

@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, Receiver};
 use super::wire::{self, DeskCall, Opening};
 use crate::gateway::{Briefing, Need};
 use crate::os::{self, Access};
+use crate::sandbox::Grant;
 use crate::store::Withholding;
 
 pub const ARGUMENT: &str = "--porter-v1";
@@ -92,7 +93,11 @@ impl Porter {
     pub fn could_be_planted(&self, path: &Path) -> bool {
         let trail = crate::sandbox::Trail::from(Path::new("/"), path);
         let directories = trail.links.iter().filter_map(|link| link.parent());
-        let is_writable = |it: &Path| self.briefing.layout.base.access(it) == Access::Write;
+        let is_writable = |path: &Path| {
+            let opens = |it: &Grant| matches!(it, Grant::Write(above) if path.starts_with(above));
+            self.briefing.layout.base.access(path) == Access::Write
+                || self.briefing.grants.iter().any(opens)
+        };
         !path.is_absolute() || is_writable(&trail.real) || directories.into_iter().any(is_writable)
     }
 

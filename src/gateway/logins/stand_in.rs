@@ -43,3 +43,16 @@ pub fn call(login: &str, request: &impl Serialize) -> io::Result<os::Stream> {
     wire::write(&porter, &opening)?;
     Ok(porter)
 }
+
+/// Asks git inside the job, and gives its output with no closing line break.
+pub fn git_says(arguments: &[&str]) -> Option<String> {
+    let ended = std::process::Command::new("git")
+        .args(arguments)
+        .output()
+        .ok()?;
+    let text = String::from_utf8_lossy(&ended.stdout);
+    ended
+        .status
+        .success()
+        .then(|| text.trim_end_matches('\n').to_owned())
+}

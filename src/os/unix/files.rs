@@ -14,6 +14,11 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+/// Keeps a file open in the programs that we start.
+pub fn let_children_inherit(file: &File) -> io::Result<()> {
+    Ok(rustix::io::fcntl_setfd(file, rustix::io::FdFlags::empty())?)
+}
+
 /// Options that create a missing file for this user alone.
 pub fn private_file() -> OpenOptions {
     let mut options = File::options();

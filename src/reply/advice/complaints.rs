@@ -20,7 +20,7 @@ pub const SSH: &str =
     "permission denied (publickey|host key verification failed|lfs needs an ssh login";
 pub const LFS: &str = "git credentials for http";
 pub const SSH_AGENT: &str = "connection to your authentication agent|error connecting to agent";
-pub const GPG: &str = "gpg failed to sign|gpg: signing failed|no secret key|no gpg-agent running";
+pub const GPG: &str = "gpg: signing failed|no secret key|no gpg-agent running";
 pub const PRIVILEGES: &str = "no new privileges";
 pub const UNSET: &str = "not set|unset|not defined|undefined|must be set|is required|missing|\
     keyerror|environment variable|unbound variable|not found|is empty";

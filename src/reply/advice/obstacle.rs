@@ -104,7 +104,8 @@ impl Scene<'_> {
         if says(SSH_AGENT) {
             return self.lacking("hides the SSH agent", [agent()]);
         }
-        if says(GPG) {
+        // git signs through the gateway, which says itself what went wrong.
+        if says(GPG) && !self.transcript.output.contains("gpg failed to sign") {
             let keys = self.variable("GNUPGHOME").or_else(|| in_home(".gnupg"));
             let keys = keys.filter(|keys| keys.exists())?;
             let runtime = self.variable("XDG_RUNTIME_DIR").map(|it| it.join("gnupg"));
