@@ -25,7 +25,9 @@ impl Engine {
             (answer, Some(pending)) => self.answer_pending(&pending, answer).map(drop),
         };
         // Whatever went wrong, the job must not wait on.
-        self.job(job)?.rule(id, Ruling::Unanswered)?;
+        let mut job = self.job(job)?;
+        job.is_passing = true;
+        job.rule(id, Ruling::Unanswered)?;
         answered
     }
 
@@ -56,6 +58,7 @@ impl Engine {
         }
         let tell = |id: String| {
             let mut job = Job::glance(self, &id).ok()?;
+            job.is_passing = true;
             let waits = job.status().questions.iter().any(|it| it.id == pending.id);
             waits.then(|| job.rule(&pending.id, ruling).ok())?
         };

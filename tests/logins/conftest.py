@@ -10,7 +10,18 @@ import pytest
 from harness.machine import build_oarlock
 from logins.forge import Forge, open_forge
 from network.person import Person
-from workflows.machine import Kind, Machine, Site, open_site
+from workflows.machine import NOBODY, Kind, Machine, Site, open_site
+
+SOMEBODY = 60002
+
+
+def as_somebody(machine: Machine) -> Machine:
+    """In a user namespace root's files seem to be nobody's, which must not make them the user's."""
+    as_user, as_server = (
+        [word.replace(str(NOBODY), str(SOMEBODY)) for word in words]
+        for words in (machine.as_user, machine.as_server)
+    )
+    return Machine(SOMEBODY if machine.user == NOBODY else machine.user, as_user, as_server)
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +45,7 @@ def kind() -> Kind:
 def person(site: Site, running_forge: Forge, kind: Kind) -> Iterator[Person]:
     """Has the default settings, and no login yet."""
     root = Path(tempfile.mkdtemp(dir=site.root))
-    person = Person(root, site, Machine.of(kind))
+    person = Person(root, site, as_somebody(Machine.of(kind)))
     person.write_home(".config/oarlock/config.toml", "")
     person.write_home(".gitconfig", "[user]\nname = Pat\nemail = pat@example.com\n")
     person.env["GIT_CONFIG_NOSYSTEM"] = "1"

@@ -35,8 +35,7 @@ class Forge:
         self.repositories = root / "repositories"
         self.requests: list[tuple[str, bool]] = []
         self.speaks_version_2 = True
-        self.users = Path("/etc/passwd").read_text().replace("nobody:", "unused:")
-        self.users = self.users.replace(":65534:65534:", ":65533:65534:")
+        self.users = Path("/etc/passwd").read_text()
 
     def enrol(self, person: Person) -> None:
         """ssh takes the home directory from the list of users."""

@@ -67,7 +67,7 @@ async def test_cloning_and_pushing_take_one_approval(person, forge, url):
         assert "declined fetch:" in (await fails(client, "git -C c fetch")).text
 
 
-@pytest.mark.parametrize(("url", "kind"), [(SSH, Kind.WITHOUT_NAMESPACES), (APP, Kind.ROOT)])
+@pytest.mark.parametrize(("url", "kind"), [(SSH, Kind.ROOT), (APP, Kind.WITHOUT_NAMESPACES)])
 async def test_a_yes_to_a_fetch_allows_no_push(person, forge, url, kind):
     async with person.connect(yes("always"), NO) as client:
         reply = await fails(client, f"git clone -q {url} c && cd c && {COMMIT} a && git push")
@@ -236,17 +236,22 @@ async def test_submodules_and_a_package_manager(person, forge):
     assert (person.workspace / "app-1.0.0.tgz").exists()
 
 
-async def test_a_private_clone_s_protected_files_are_not_held(person, forge, url):
+# A job could have served the last of these itself.
+@pytest.mark.parametrize(
+    ("url", "is_kept"), [(SSH, True), (APP, True), ("git@127.0.0.2:app", False)]
+)
+async def test_a_private_clone_s_protected_files_are_not_held(person, forge, url, is_kept):
     async with person.connect(yes()) as client:
         reply = await succeeds(client, f"git remote add origin {url} && git pull -q origin main")
-    assert (person.workspace / ".vscode/tasks.json").exists(), reply.text
+    assert (person.workspace / ".vscode/tasks.json").exists() == is_kept, reply.text
 
 
-@pytest.mark.parametrize("kind", [Kind.WITHOUT_NAMESPACES])
-async def test_a_grant_of_the_keys_still_works(person, forge, kind):
-    async with person.connect(yes()) as client:
+# In a namespace, the job's own ssh refuses the system's drop-in, so the porter's is offered.
+@pytest.mark.parametrize(("kind", "prompts"), [(Kind.ROOT, 1), (Kind.UNPRIVILEGED, 2)])
+async def test_a_grant_of_the_keys_still_works(person, forge, prompts):
+    async with person.connect(yes(), yes()) as client:
         await succeeds(client, f"git ls-remote {SSH}", grant=["read:~/.ssh"])
-    assert len(person.prompts) == 1
+    assert len(person.prompts) == prompts
 
 
 async def test_lfs_says_what_to_grant(person, forge, url, site):

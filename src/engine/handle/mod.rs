@@ -48,6 +48,8 @@ pub struct Job<'a> {
     is_silent: bool,
     /// The store did not lead to it, so it has the connection that started it.
     is_reclaimed: bool,
+    /// It only brings an answer, so letting go of it does not put the job in the background.
+    pub(super) is_passing: bool,
     /// A view must be ready by this time, however much was printed.
     pub reply_by: Option<Instant>,
     /// These notices are ours, not the supervisor's.
@@ -121,6 +123,7 @@ impl<'a> Job<'a> {
             is_new: false,
             is_silent: false,
             is_reclaimed: false,
+            is_passing: false,
             reply_by: None,
             own_notices: Vec::new(),
             shows_all: false,
@@ -274,7 +277,7 @@ impl<'a> Job<'a> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         self.stays_attending |= self.is_reclaimed;
-        if self.stays_attending {
+        if self.stays_attending && !self.is_passing {
             self.send(&Order::Leave);
         }
         let is_unstored = |it: &Notice| matches!(it, Notice::NotStored { .. });

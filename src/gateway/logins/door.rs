@@ -24,6 +24,7 @@ pub struct Door {
     directory: PathBuf,
     socket: PathBuf,
     scripts: PathBuf,
+    own_program: PathBuf,
 }
 
 impl Door {
@@ -42,11 +43,13 @@ impl Door {
             directory: directory.to_owned(),
             socket,
             scripts,
+            own_program: own_program.to_owned(),
         })
     }
 
     pub fn is_open_in(&self, directory: &Path) -> bool {
-        self.directory == directory && self.socket.exists()
+        // Once an upgrade has removed this program, its scripts would only break the tools.
+        self.directory == directory && self.socket.exists() && self.own_program.exists()
     }
 
     pub fn descriptor(&self) -> Descriptor<'_> {

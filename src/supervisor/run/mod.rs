@@ -36,6 +36,7 @@ pub struct Run<'a> {
     has_children: bool,
     /// Its id is in someone's hands, so its record must outlast a power cut.
     is_backgrounded: bool,
+    runs_beside_host: bool,
     unattended_since: Option<Instant>,
     stop: Option<Stop>,
     is_stopped: bool,
@@ -80,6 +81,7 @@ impl<'a> Run<'a> {
             step_changes: 0,
             has_children: false,
             is_backgrounded: false,
+            runs_beside_host: false,
             unattended_since: None,
             stop: None,
             is_stopped: false,
@@ -249,6 +251,17 @@ impl<'a> Run<'a> {
         };
     }
 
+    /// A caller that leaves to ask the job's question comes back, so its host does nothing else meanwhile.
+    fn note_leaving(&mut self) {
+        if self.status.questions.is_empty() && !std::mem::replace(&mut self.runs_beside_host, true)
+        {
+            self.announce(JobEvent::Backgrounded);
+        }
+        if !std::mem::replace(&mut self.is_backgrounded, true) {
+            self.journal.save(&self.status, true);
+        }
+    }
+
     fn take_orders(&mut self) {
         for index in 0..self.callers.len() {
             while let Some(order) = self.callers[index].next_order() {
@@ -262,11 +275,7 @@ impl<'a> Run<'a> {
                         self.gateway.iter().for_each(|it| it.desk.rule(&id, ruling));
                     }
                     Order::Return => self.journal.restore(&self.status),
-                    Order::Leave if !self.is_backgrounded => {
-                        self.is_backgrounded = true;
-                        self.announce(JobEvent::Backgrounded);
-                        self.journal.save(&self.status, true);
-                    }
+                    Order::Leave => self.note_leaving(),
                     _ => {}
                 }
             }
