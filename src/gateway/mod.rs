@@ -47,8 +47,6 @@ pub enum Asking {
 /// A step that is about to start.
 #[cfg_attr(windows, allow(dead_code, reason = "no login is set up there"))]
 pub struct Step<'a> {
-    pub layout: &'a Layout,
-    pub grants: &'a [Grant],
     pub network: Network,
     /// These are the variables that it would get, of which a later one wins.
     pub variables: &'a [&'a (String, String)],

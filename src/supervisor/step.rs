@@ -71,12 +71,10 @@ impl Active {
             .zip(network)
             .map(|(it, network)| it.variables(network));
         let mut gateway_env = gateway_env.transpose()?.unwrap_or_default();
-        if let (Some(layout), Some(network), Some(door)) = (layout, network, door)
+        if let (Some(network), Some(door)) = (network, door)
             && !step.permit.is_declared()
         {
             let step = Step {
-                layout,
-                grants: &step.permit.needs().grants,
                 network,
                 variables: &Vec::from_iter(plan.env.iter().chain(step.permit.env())),
             };
