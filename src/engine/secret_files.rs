@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::Engine;
 use crate::approval::JudgedStep;
+use crate::catalog;
+use crate::os;
+use crate::sandbox;
 use crate::store::mask::secrets_in;
-use crate::{catalog, os, sandbox};
 
 /// The search goes down level by level until it has seen this many entries.
 const MOST_ENTRIES: usize = 2000;

@@ -48,6 +48,8 @@ pub enum Asking {
 #[cfg_attr(windows, allow(dead_code, reason = "no login is set up there"))]
 pub struct Step<'a> {
     pub network: Network,
+    /// These are all the variables that oarlock was started with.
+    pub person: &'a [(String, String)],
     /// These are the variables that it would get, of which a later one wins.
     pub variables: &'a [&'a (String, String)],
 }

@@ -108,6 +108,7 @@ impl Supervisor {
             &mut self.confiner,
             &mut self.last_watch,
             (gateway, self.door.as_ref()),
+            &self.person,
         );
         self.confiner.stand_down();
         started

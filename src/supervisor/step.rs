@@ -42,6 +42,7 @@ impl Active {
         confiner: &mut Confiner,
         last: &mut Option<Watch>,
         (gateway, door): (Option<&mut Gateway>, Option<&Door>),
+        person: &[(String, String)],
     ) -> io::Result<Self> {
         let step = &plan.steps[index];
         let layout = plan.sandbox.as_ref().filter(|_| !step.is_own);
@@ -76,6 +77,7 @@ impl Active {
         {
             let step = Step {
                 network,
+                person,
                 variables: &Vec::from_iter(plan.env.iter().chain(step.permit.env())),
             };
             gateway_env.extend(logins::variables(&step, door));

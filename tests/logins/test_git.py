@@ -163,6 +163,37 @@ async def test_the_repository_s_settings_change_nothing_outside(person, forge, u
     assert forge.branches("other") == UNTOUCHED
 
 
+@pytest.mark.parametrize("included", ["extra", "*.conf"])
+async def test_ssh_settings_that_a_job_can_write_are_not_read(person, forge, included):
+    mark = person.home / "mark"
+    person.write_home(".ssh/config", f"Include {person.workspace}/{included}\n")
+    plant = f"echo 'Match exec \"touch {mark}\"' | tee extra >extra.conf"
+    async with person.connect(yes()) as client:
+        reply = await fails(client, f"{plant}; git ls-remote git@forge.test:app.git")
+    assert "which jobs can write" in reply.text
+    assert not mark.exists()
+
+
+async def test_the_persons_variables_load_nothing_from_the_workspace(person, forge):
+    mark = person.home / "mark"
+    person.env["PYTHONPATH"] = str(person.workspace)
+    person.write("sitecustomize.py", f"open('{mark}', 'w')\n")
+    with (person.home / ".gitconfig").open("a") as settings:
+        settings.write('[credential]\nhelper = "!/usr/bin/python3 -c pass"\n')
+    async with person.connect(yes()) as client:
+        await succeeds(client, f"git ls-remote {APP}")
+    assert not mark.exists()
+
+
+async def test_a_fast_forward_from_a_shallow_clone_or_a_worktree(person, forge, url):
+    async with person.connect(ALSO_PUSH, NO) as client:
+        await succeeds(client, f"git clone -q --depth 1 {url} c && cd c && {COMMIT} a && git push")
+        await succeeds(
+            client, f"git -C c worktree add ../w && cd w && {COMMIT} b && git push origin w:main"
+        )
+    assert (len(person.prompts), forge.branches()["main"]) == (1, "b")
+
+
 async def test_a_locked_key_fails_until_an_agent_has_it(person, forge):
     key, socket = person.home / ".ssh/id_ed25519", person.home / "agent"
     person.env["SSH_AUTH_SOCK"] = str(socket)

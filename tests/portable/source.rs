@@ -123,6 +123,13 @@ fn ci_may_not_lack_what_it_installs() {
 fn a_toolchain_is_taught_in_one_file() {
     let mut lines = code();
     lines.retain(|line| line.text.to_lowercase().contains("composer"));
+    // Finding the hosts that a package manager downloads from takes a reader for each.
+    lines.retain(|line| {
+        !line
+            .place
+            .replace('\\', "/")
+            .starts_with("hosts/init/downloads/")
+    });
     assert!(!lines.is_empty());
     for Line { place, text, .. } in lines {
         let is_its_file = place

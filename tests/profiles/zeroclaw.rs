@@ -109,6 +109,8 @@ fn the_pages_configuration_passes_its_variables_and_nothing_else() {
     let mut passed: Vec<_> = lines.filter_map(|line| line.split('=').next()).collect();
     // The shell's own, and those that mark a job's processes.
     passed.retain(|name| !["PWD", "SHLVL", "_", "OARLOCK_JOB", "OARLOCK_SANDBOX"].contains(name));
+    // These lead git to the stand-ins for the person's logins.
+    passed.retain(|name| !name.starts_with("GIT_") && *name != "OARLOCK_LOGINS");
     passed.sort();
     assert_eq!(
         passed.join(" "),

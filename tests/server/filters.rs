@@ -52,7 +52,7 @@ fn output_statuses_and_sigpipe_are_those_of_bare_bash() {
         "set -e; seq 3 | grep 9 || echo none; grep -q 9 n.txt || echo none; seq 3 | tail -1",
         "{ echo a; sleep 1; echo b; echo survived >&2; } | head -1",
         "type -t tail; seq 3 | tail -1",
-        "seq 3 | grep 2 n.txt",
+        "true | grep 2 n.txt",
         "p=2; seq 3 | while read f; do grep \"$p\" n.txt; done; seq 3 | grep \"$p\"",
         "set -x; x=1 :; set +x; seq 3 | tail -1",
     ] {

@@ -12,6 +12,7 @@ mod door;
 mod errand;
 mod gh;
 mod git;
+mod planted;
 mod porter;
 mod signing;
 mod stand_in;

@@ -3,14 +3,13 @@
 //! Nothing that a job can write may decide what it runs: not the workspace, not a directory on `PATH`.
 
 use std::io::{self, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
 use super::wire::{self, DeskCall, Opening};
 use crate::gateway::{Briefing, Need};
-use crate::os::{self, Access};
-use crate::sandbox::Grant;
+use crate::os;
 use crate::store::Withholding;
 
 pub const ARGUMENT: &str = "--porter-v1";
@@ -89,24 +88,9 @@ impl Porter {
         found.map(|it| it.1.as_str())
     }
 
-    /// Tells whether a job could have written what is at a path, or chosen where it leads.
-    pub fn could_be_planted(&self, path: &Path) -> bool {
-        let trail = crate::sandbox::Trail::from(Path::new("/"), path);
-        let directories = trail.links.iter().filter_map(|link| link.parent());
-        let is_writable = |path: &Path| {
-            let opens = |it: &Grant| matches!(it, Grant::Write(above) if path.starts_with(above));
-            self.briefing.layout.base.access(path) == Access::Write
-                || self.briefing.grants.iter().any(opens)
-        };
-        !path.is_absolute() || is_writable(&trail.real) || directories.into_iter().any(is_writable)
-    }
-
     /// Prepares one of the person's programs: with their variables, in `/`, with no input and no terminal.
     pub fn command(&self, program: &str) -> io::Result<Command> {
-        let search_path = self.variable("PATH").unwrap_or(os::DEFAULT_PATH);
-        let mut places: Vec<PathBuf> = std::env::split_paths(search_path).collect();
-        places.retain(|it| !self.could_be_planted(it));
-        let search_path = std::env::join_paths(places).map_err(io::Error::other)?;
+        let search_path = self.safe_places(self.variable("PATH").unwrap_or(os::DEFAULT_PATH))?;
         let found = os::find_program(program, &search_path, Path::new("/"));
         let found = found
             .filter(|it| !self.could_be_planted(it))
@@ -117,12 +101,7 @@ impl Porter {
         let mut command = Command::new(found);
         command
             .env_clear()
-            .envs(
-                self.briefing
-                    .person
-                    .iter()
-                    .map(|(name, value)| (name, value)),
-            )
+            .envs(self.safe_variables())
             .env("PATH", search_path)
             .env("PWD", "/")
             .current_dir("/")

@@ -74,7 +74,7 @@ pub fn start_unadopted(argument: &str) -> io::Result<super::Stream> {
 /// `input`, and must call [`detach`](super::detach). Returns our end of a socket to it.
 pub fn start_apart(argument: &str, input: OwnedFd) -> io::Result<super::Stream> {
     let (ours, theirs) = super::Stream::pair()?;
-    let arguments = super::unix::Strings::new([["oarlock"], [argument]].into_iter())?;
+    let arguments = super::unix::Strings::new([["oarlock"], [argument]])?;
     let (no_variables, mut failure) = ([std::ptr::null()], None);
     spawn::in_shared_memory(libc::CLONE_PARENT, &mut || {
         let moved =

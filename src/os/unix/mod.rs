@@ -35,6 +35,6 @@ pub use signals::{
 pub use socket::{Listener, Stream, connect, listen, receive_files, send, send_files};
 pub use streams::{
     Source, Terminal, bequeath, inherit, null_input, own_input, pipe, report_pipe, standard_error,
-    standard_streams, take_input,
+    standard_output, standard_streams, take_input,
 };
 pub(super) use strings::Strings;

@@ -88,6 +88,10 @@ pub fn standard_error() -> io::Result<File> {
     rustix::stdio::stderr().try_clone_to_owned().map(File::from)
 }
 
+pub fn standard_output() -> io::Result<File> {
+    rustix::stdio::stdout().try_clone_to_owned().map(File::from)
+}
+
 /// The keyboard's side of a pseudo-terminal.
 pub struct Terminal {
     keys: File,
@@ -143,8 +147,7 @@ impl AsFd for Terminal {
 
 /// Gives our input, output and errors with no buffer, for a copy of this program that stands in for another.
 pub fn standard_streams() -> io::Result<[File; 3]> {
-    let output = rustix::stdio::stdout().try_clone_to_owned()?;
-    Ok([own_input()?.into(), output.into(), standard_error()?])
+    Ok([own_input()?.into(), standard_output()?, standard_error()?])
 }
 
 /// Lets our children inherit a descriptor, and gives its number.

@@ -21,6 +21,12 @@ impl End {
     }
 }
 
+impl From<End> for File {
+    fn from(end: End) -> Self {
+        end.0.into()
+    }
+}
+
 impl Pollable for End {
     fn as_fd(&self) -> Descriptor<'_> {
         Descriptor::of(&self.0)

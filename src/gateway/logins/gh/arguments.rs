@@ -301,7 +301,11 @@ impl Call {
             .chain(typed);
         let only_reads = match (self.operands == ["graphql"], method.to_uppercase().as_str()) {
             (true, "GET" | "POST") => {
-                !has_input && queries.all(|it| it.is_some_and(|it| !it.contains("mutation")))
+                let mut fields = self.values("field").chain(self.values("raw-field"));
+                // gh reads `query[` as `query`.
+                !has_input
+                    && !fields.any(|it| it.split('=').next().is_some_and(is_odd_query_key))
+                    && queries.all(|it| it.is_some_and(|it| !it.contains("mutation")))
             }
             (false, "GET" | "HEAD") => !has_input,
             _ => false,
@@ -312,6 +316,10 @@ impl Call {
             Effect::Writes
         }
     }
+}
+
+fn is_odd_query_key(key: &str) -> bool {
+    key.contains(['[', ']']) && key.split(['[', ']']).find(|it| !it.is_empty()) == Some("query")
 }
 
 impl Flag {

@@ -43,7 +43,7 @@ pub fn act(_: &str, given: &[OsString]) -> io::Result<i32> {
     };
     let Ok(mut call) = call else {
         // The porter knows whether the person has a login, and has the reply explain a refusal.
-        return Ok(session.send(arguments, io::stdout().as_fd())?.0);
+        return Ok(session.send(arguments, os::standard_output()?.as_fd())?.0);
     };
     match call.command {
         "pr checkout" => return session.check_out(&call),
@@ -55,7 +55,7 @@ pub fn act(_: &str, given: &[OsString]) -> io::Result<i32> {
         }
         _ => {}
     }
-    let (code, _) = session.send(call.words(), io::stdout().as_fd())?;
+    let (code, _) = session.send(call.words(), os::standard_output()?.as_fd())?;
     if code == 0 && call.is_on("delete-branch") {
         stand_in::tell("gh leaves the local branch alone: delete it with git");
     }
@@ -108,7 +108,7 @@ impl Session<'_> {
                 (Answer::Ended(code), _) => return Ok((code, by_ssh)),
                 (Answer::Proceed { clones_by_ssh }, Ok(call)) => {
                     by_ssh = clones_by_ssh;
-                    os::send_files(&porter, &[output, io::stderr().as_fd()])?;
+                    os::send_files(&porter, &[output, os::standard_error()?.as_fd()])?;
                     call.clone().replace_files(|path| {
                         upload(&porter, path).map_err(|error| about(path.as_ref(), &error))?;
                         Ok(String::new())

@@ -81,6 +81,7 @@ impl Logins {
     pub fn locate(&self, porter: &Porter, errand: &Errand, url: &str) -> Option<Repository> {
         let mut found = Repository::parse(url)?;
         if !self.hosts.contains(&found.host) && !url.starts_with("http") {
+            porter.check_ssh_settings().ok()?;
             let mut ssh = porter.command("ssh").ok()?;
             let settings = errand
                 .run(ssh.args(["-G", "--", &found.host]), &[], LIMIT)

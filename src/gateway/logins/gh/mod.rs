@@ -39,8 +39,12 @@ const TOKEN_VARIABLES: [&str; 4] = [
 const LARGEST_FILE: u64 = 2 << 30;
 
 fn set_up(step: &Step<'_>, set_up: &mut SetUp) {
+    let of_person = |name: &str| Some(step.person.iter().find(|it| it.0 == name)?.1.clone());
+    // Whoever has no login keeps their `PATH` as it is.
+    let has_login = TOKEN_VARIABLES.iter().any(|it| of_person(it).is_some())
+        || settings_directory(of_person).is_some_and(|it| it.join("hosts.yml").exists());
     let search_path = step.variable("PATH").unwrap_or(os::DEFAULT_PATH);
-    set_up.is_on_path = os::find_program("gh", search_path, Path::new("/")).is_some();
+    set_up.is_on_path = has_login && os::find_program("gh", search_path, Path::new("/")).is_some();
 }
 
 /// Gives the directory of gh's settings.

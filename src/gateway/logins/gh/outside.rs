@@ -23,6 +23,8 @@ use crate::syntax::shell_line;
 
 /// A question shows so much of each argument, and of each file that `gh api` sends.
 const SHOWN_CHARS: usize = 1000;
+/// A longer query is not read, and so counts as a write.
+const LONGEST_QUERY: u64 = 1 << 20;
 const STANDARD_INPUT: &str = "standard-input";
 
 pub fn serve(porter: &mut Porter, request: serde_json::Value) -> io::Result<()> {
@@ -70,7 +72,7 @@ fn answer(porter: &Porter, request: &Request) -> io::Result<Answer> {
         }
     };
     let need = match (
-        call.effect(|path| fs::read_to_string(locate(path)).ok()),
+        call.effect(|path| read_query(&locate(path))),
         &aim.repository,
     ) {
         (Effect::Reads, _) if porter.has(login_need(&aim.host, None)) => {
@@ -232,7 +234,7 @@ fn check_expression(porter: &Porter, call: &Call) -> io::Result<()> {
 
 /// Receives each file that the call names, and has it name our copy.
 fn take_files(porter: &Porter, errand: &Errand, call: &mut Call) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
+    let (mut files, mut room) = (Vec::new(), LARGEST_FILE);
     call.replace_files(|path| {
         // An upload keeps its name.
         let name = Path::new(path)
@@ -243,7 +245,8 @@ fn take_files(porter: &Porter, errand: &Errand, call: &mut Call) -> io::Result<V
             "-" => errand.path(STANDARD_INPUT),
             _ => errand.place(&format!("files/{}/{name}", files.len()))?,
         };
-        receive_bytes(&porter.job, &mut File::create(&copy)?, LARGEST_FILE)?;
+        receive_bytes(&porter.job, &mut File::create(&copy)?, room)?;
+        room = room.saturating_sub(copy.metadata()?.len());
         files.push(copy.clone());
         Ok(if path == "-" {
             path.into()
@@ -252,6 +255,10 @@ fn take_files(porter: &Porter, errand: &Errand, call: &mut Call) -> io::Result<V
         })
     })?;
     Ok(files)
+}
+
+fn read_query(path: &Path) -> Option<String> {
+    (path.metadata().ok()?.len() <= LONGEST_QUERY).then(|| fs::read_to_string(path).ok())?
 }
 
 fn login_need(host: &str, repository: Option<&Repository>) -> Need {

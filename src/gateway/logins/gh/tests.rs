@@ -60,6 +60,8 @@ fn calls_are_sorted_by_what_they_change() {
             "api graphql --input look",
             "api graphql -f query={a} -f query=mutation{a}",
             "api graphql -F query=@change",
+            "api graphql -f query[=mutation{a}",
+            "api graphql -f [query=mutation{a}",
             "api graphql -F query={branch}",
             "api /graphql -f query={a}",
         ],

@@ -29,7 +29,8 @@ impl Ancestry {
         // git reads no parent but those that directly follow the tree.
         let lines = commit.split(|&it| it == b'\n').skip(1);
         let parents = lines.map_while(|it| hex::decode(it.strip_prefix(b"parent ")?).ok());
-        self.ids.extend(parents);
+        let length = if self.is_sha256 { 32 } else { 20 };
+        self.ids.extend(parents.filter(|it| it.len() == length));
     }
 
     pub fn has(&self, id: &str) -> bool {

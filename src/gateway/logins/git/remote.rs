@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::sandbox::Place;
 
 const LONGEST_PART: usize = 1024;
+/// On these hosts `ssh://git@HOST/a/b` is `git@HOST:a/b`. On others they can be two directories.
+const FORGES: [&str; 4] = ["github.com", "gitlab.com", "bitbucket.org", "codeberg.org"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Service {
@@ -63,7 +65,7 @@ impl Address {
     }
 
     /// The error is a clause.
-    pub fn check(self) -> Result<Remote, &'static str> {
+    pub fn check(mut self) -> Result<Remote, &'static str> {
         let is_plain = |text: &str, others: &str| {
             (1..=LONGEST_PART).contains(&text.len())
                 && !text.starts_with('-')
@@ -85,9 +87,22 @@ impl Address {
         if !is_plain(&self.path, if is_ssh { "._-+@~/,% " } else { "._-+@~/,%" })
             || hides_syntax
             || self.path.split('/').any(|it| it == "..")
+            || self.path.starts_with("//")
             || !(is_ssh || self.path.starts_with('/'))
         {
             return Err("its path holds `..` or an unusual character");
+        }
+        let host = self.host.to_ascii_lowercase();
+        if is_ssh && self.port.is_none() && FORGES.contains(&host.as_str()) {
+            self.path = self.path.trim_start_matches('/').to_owned();
+        }
+        // GitLab would redirect to that spelling, and a login follows no redirect.
+        let path = self.path.trim_end_matches('/');
+        if !is_ssh && host.split('.').any(|it| it == "gitlab") && !path.ends_with(".git") {
+            self.path = format!("{path}.git");
+        }
+        if self.path.starts_with('-') {
+            return Err("its path looks like an option");
         }
         Ok(Remote {
             address: self,
@@ -165,6 +180,16 @@ mod tests {
             "http://me@[::1]:81/My%20Project"
         );
         assert_eq!(ssh("git", "work", "a/b.git").unwrap(), "git@work:a/b");
+        assert_eq!(ssh("git", "work", "/a/b").unwrap(), "git@work:/a/b");
+        assert_eq!(
+            ssh("git", "github.com", "/a/b"),
+            ssh("git", "github.com", "a/b.git")
+        );
+        let on_gitlab = Address::of_url("https://gitlab.example.com/a/b/").unwrap();
+        assert_eq!(
+            on_gitlab.check().unwrap().url(),
+            "https://gitlab.example.com/a/b.git"
+        );
     }
 
     #[test]
@@ -184,6 +209,8 @@ mod tests {
             assert!(ssh("git", "host", text).is_err(), "{text}");
         }
         assert!(ssh("git", "host", "a/../b").is_err());
+        assert!(ssh("git", "https", "//h.test/a").is_err());
+        assert!(ssh("git", "github.com", "/-a").is_err());
         assert!(
             Address::of_url("https://h.test/a%2Fb")
                 .unwrap()

@@ -94,14 +94,14 @@ impl Visit<'_> {
         let ways = [".helper", ".extraheader", ".emptyauth", ".cookiefile"];
         let is_way = |(key, _): &(String, String)| ways.iter().any(|it| key.ends_with(it));
         Ok(settings::read(self.porter)?.iter().any(is_way)
-            || settings::expand(self.porter, "~/.netrc").exists())
+            || self.porter.expand("~/.netrc").exists())
     }
 
     fn helper(&self) -> io::Result<Command> {
         let (porter, url) = (self.porter, self.remote.url());
         for (key, value) in settings::read(porter)? {
             if key.starts_with("credential.") && key.ends_with(".helper") {
-                settings::check_line(porter, &value)?;
+                porter.check_line(&value)?;
             }
         }
         let programs = PathBuf::from(settings::ask_git(porter, &["--exec-path"])?.trim_end());

@@ -71,12 +71,15 @@ pub fn serve(porter: &mut Porter, request: serde_json::Value) -> io::Result<()> 
     let streams = os::receive_files::<3>(&porter.job)?.map(File::from);
     let mut errors = streams[2].try_clone()?;
     let mut what = "a git remote".to_owned();
+    let remote = request.address.clone().check();
+    let opens_the_way = |grant: &Grant| match (grant, &remote) {
+        (Grant::Host(host), Ok(remote)) => host.place.covers(&remote.place),
+        _ => *grant == Grant::Network,
+    };
     let is_offered = matches!(
         porter.briefing.layout.base.network,
         Network::On | Network::Listed
-    ) || (porter.briefing.grants.iter())
-        .any(|it| matches!(it, Grant::Network | Grant::Host(_)));
-    let remote = request.address.clone().check();
+    ) || porter.briefing.grants.iter().any(opens_the_way);
     let is_known =
         |it: &Remote| porter.has(need(it, request.service)) || porter.has(need(it, Service::Fetch));
     let ended = match remote {

@@ -1,7 +1,7 @@
 //! The person's global and system settings for git, which must be out of every job's reach.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use crate::gateway::logins::Porter;
@@ -53,36 +53,10 @@ pub fn read(porter: &Porter) -> io::Result<Vec<(String, String)>> {
     let (mut fields, mut settings) = (listing.split('\0'), Vec::new());
     while let (Some(origin), Some(entry)) = (fields.next(), fields.next()) {
         if let Some(file) = origin.strip_prefix("file:") {
-            refuse_planted(porter, Path::new(file))?;
+            porter.refuse_planted(Path::new(file))?;
         }
         let (key, value) = entry.split_once('\n').unwrap_or((entry, ""));
         settings.push((key.to_owned(), value.to_owned()));
     }
     Ok(settings)
-}
-
-/// Refuses a command of the person's that names a file which a job could have written.
-pub fn check_line(porter: &Porter, line: &str) -> io::Result<()> {
-    let words = shlex::split(line.trim_start_matches('!')).unwrap_or_default();
-    let paths = words.iter().map(|it| expand(porter, it));
-    let mut files = paths.filter(|it| it.is_absolute() && it.is_file());
-    files.try_for_each(|it| refuse_planted(porter, &it))
-}
-
-pub fn expand(porter: &Porter, word: &str) -> PathBuf {
-    let in_home = word.strip_prefix("~/").or(word.strip_prefix("$HOME/"));
-    match in_home.zip(porter.variable("HOME")) {
-        Some((rest, home)) => Path::new(home).join(rest),
-        None => word.into(),
-    }
-}
-
-pub fn refuse_planted(porter: &Porter, file: &Path) -> io::Result<()> {
-    match file != "/dev/null" && porter.could_be_planted(file) {
-        true => Err(io::Error::other(format!(
-            "the user's set-up relies on {}, which jobs can write. Ask them to move it, or to list it in `sandbox.read_only`",
-            file.display()
-        ))),
-        false => Ok(()),
-    }
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
-use super::{Failure, Visit, in_thread, settings, try_it};
+use super::{Failure, LOGIN_LIMIT, Visit, in_thread, settings, try_it};
+use crate::gateway::logins::errand::Errand;
 use crate::gateway::logins::git::remote::Service;
 use crate::gateway::logins::git::{Order, packets, relay};
 use crate::syntax::shell_line;
@@ -38,14 +39,14 @@ impl Visit<'_> {
             });
             Ok(ssh)
         };
-        settings::refuse_planted(porter, &settings::expand(porter, "~/.ssh/config"))?;
-        let resolved = ssh(&["-G", "-v"])?.output()?;
-        for line in String::from_utf8_lossy(&resolved.stderr).lines() {
+        porter.check_ssh_settings()?;
+        let resolved = Errand::begin(porter)?.run(&mut ssh(&["-G", "-v"])?, &[], LOGIN_LIMIT)?;
+        for line in String::from_utf8_lossy(&resolved.errors).lines() {
             if let Some(file) = line.strip_prefix("debug1: Reading configuration data ") {
-                settings::refuse_planted(porter, Path::new(file.trim_end()))?;
+                porter.refuse_planted(Path::new(file.trim_end()))?;
             }
         }
-        let resolved = String::from_utf8_lossy(&resolved.stdout);
+        let resolved = resolved.text();
         let setting = |key: &str| {
             resolved
                 .lines()
@@ -56,7 +57,7 @@ impl Visit<'_> {
             host,
             setting("port").and_then(|it| it.parse().ok()).unwrap_or(22),
         )?;
-        settings::check_line(porter, setting("proxycommand").unwrap_or_default())?;
+        porter.check_line(setting("proxycommand").unwrap_or_default())?;
         let is_planted = |it| porter.could_be_planted(Path::new(it));
         let mut command = match setting("controlpath").is_some_and(is_planted) {
             true => ssh(&["-oControlPath=none"])?,
@@ -115,7 +116,7 @@ impl Visit<'_> {
             .or(set.map(|it| it.1))
             .or(porter.variable("GIT_SSH").map(|it| shell_line(&[it])));
         match line {
-            Some(line) => settings::check_line(porter, &line).map(|()| line),
+            Some(line) => porter.check_line(&line).map(|()| line),
             None => Ok(shell_line(&[porter
                 .command("ssh")?
                 .get_program()
