@@ -1,4 +1,4 @@
-//! The audit log: JSON lines that any number of processes append. `docs/approvals.md` has the format.
+//! The audit log: JSON lines that any number of processes append. `docs/formats.md` has the format.
 
 use std::fs;
 use std::io;

@@ -1,4 +1,4 @@
-//! What jobs changed in a workspace, and taking that back. `docs/undo.md` has the stored format.
+//! What jobs changed in a workspace, and taking that back. `docs/formats.md` has the stored format.
 //!
 //! A `table` says what each path holds, and `contents` has the bytes. The `keeper` brings both up to
 //! date with a `scan` before a job starts and when it ends, and the difference is the job's `changes`.

@@ -1,4 +1,4 @@
-//! Where jobs lie in the state directory. `docs/jobs.md` describes the layout.
+//! Where jobs lie in the state directory. `docs/formats.md` describes the layout.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};

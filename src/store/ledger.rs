@@ -1,4 +1,4 @@
-//! What views saved of a job's output, and what was read back later. `docs/jobs.md` has the format.
+//! What views saved of a job's output, and what was read back later. `docs/formats.md` has the format.
 //!
 //! The file lies beside the archives, so it expires with them. A job that was shown whole has none.
 

@@ -1,4 +1,4 @@
-//! Turns one job's refused calls into alerts, at a bounded rate. `docs/configuration.md` has the format.
+//! Turns one job's refused calls into alerts, at a bounded rate. `docs/formats.md` has the format.
 
 use std::collections::{HashMap, VecDeque};
 use std::fs;

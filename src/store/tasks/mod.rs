@@ -1,5 +1,5 @@
 //! A directory of tasks: unguessable names for jobs, which keep the result once there is one.
-//! `docs/tasks.md` describes the layout.
+//! `docs/formats.md` describes the layout.
 
 mod file;
 mod task;

@@ -1,4 +1,4 @@
-//! Rounds of random calls and kills on one state directory. `docs/jobs.md` says how to run more.
+//! Rounds of random calls and kills on one state directory. `docs/architecture.md` says how to run more.
 //!
 //! The seed fixes the calls and the moments of the kills, but not how the processes interleave.
 
