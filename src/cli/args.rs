@@ -70,6 +70,8 @@ pub(super) enum Subcommand {
     Ps(ps::Args),
     /// Print a job's exact output
     Logs(logs::Args),
+    /// Join a job's terminal, to type a password or an answer
+    Attach(super::attach::Args),
     /// Stop a job and every process that it started
     Kill(kill::Args),
     /// Read part of a job's output without running it again

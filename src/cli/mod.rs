@@ -7,6 +7,7 @@ mod allow;
 mod approve;
 mod args;
 mod ask;
+mod attach;
 mod audit;
 mod changes;
 mod check;
@@ -25,6 +26,7 @@ mod kill;
 mod logs;
 #[cfg(test)]
 mod manual;
+mod mirror;
 mod own_jobs;
 mod policy;
 mod print;
@@ -89,6 +91,7 @@ fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
         Some(Subcommand::Run(args)) => run::run(&with_jobs()?, &args),
         Some(Subcommand::Ps(args)) => ps::run(&with_jobs()?, &args, door),
         Some(Subcommand::Logs(args)) => logs::run(&with_jobs()?, &args),
+        Some(Subcommand::Attach(args)) => attach::run(&with_jobs()?, &args),
         Some(Subcommand::Kill(args)) => kill::run(&with_jobs()?, &args, door),
         Some(Subcommand::Expand(args)) => expand::run(&with_jobs()?, &args, door),
         Some(Subcommand::Changes(args)) => changes::run(&with_jobs()?, &args),

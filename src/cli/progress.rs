@@ -12,7 +12,7 @@ use super::print;
 use crate::engine::{State, StepStatus};
 
 /// Columns and rows of a terminal that does not tell its size.
-const DEFAULT_SIZE: (Width, Height) = (Width(80), Height(24));
+pub(super) const DEFAULT_SIZE: (Width, Height) = (Width(80), Height(24));
 /// The width of the longest word for a step's state.
 const STATE_COLUMNS: usize = 9;
 /// Ids are aligned up to this width.
@@ -121,7 +121,7 @@ fn row(step: &StepStatus, id_columns: usize) -> String {
 }
 
 /// Gives as much of `line` as `columns` hold, with control characters spelt out.
-fn fit(line: &str, columns: usize) -> String {
+pub(super) fn fit(line: &str, columns: usize) -> String {
     let mut used = 0;
     let fits = |character: &char| {
         used += character.width().unwrap_or(0);

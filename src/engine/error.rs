@@ -65,6 +65,8 @@ pub enum Cause {
     NothingFiltered(String),
     #[error("job {0} has ended, so the input was not sent")]
     Ended(String),
+    #[error("cannot attach to job {id}: {why}")]
+    NotJoinable { id: String, why: &'static str },
     /// The part of an output that was asked for does not exist.
     #[error("{0}")]
     Selection(#[source] Box<dyn std::error::Error + Send + Sync>),
@@ -152,6 +154,7 @@ impl Error {
     pub(crate) fn is_bad_call(&self) -> bool {
         match &self.0 {
             Cause::Selection(_)
+            | Cause::NotJoinable { .. }
             | Cause::NotInHistory(_)
             | Cause::OtherWorkspace { .. }
             | Cause::NotChanged { .. } => true,

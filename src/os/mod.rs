@@ -60,3 +60,11 @@ pub use {no_call_watch::*, no_fork::*, no_watcher::*};
 /// A job's terminal has this size.
 pub const TERMINAL_COLUMNS: std::num::NonZeroU16 = std::num::NonZeroU16::new(160).unwrap();
 pub const TERMINAL_ROWS: std::num::NonZeroU16 = std::num::NonZeroU16::new(40).unwrap();
+
+/// What a terminal does with keys before its program gets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TerminalModes {
+    pub echoes: bool,
+    /// The program gets nothing until a line is whole.
+    pub edits_lines: bool,
+}

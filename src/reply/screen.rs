@@ -10,6 +10,8 @@ use crate::view::{Screen, View};
 /// Of a long output, only the start, where a program sets the terminal up, and the end are played.
 const START_BYTES: u64 = 64 << 10;
 const END_BYTES: u64 = 2 << 20;
+/// A screen that is further behind than this skips ahead.
+const FLOOD_BYTES: u64 = 256 << 10;
 /// Wiping a screen is slow, so the end starts no further back than this many wipes.
 const MOST_WIPES: usize = 2000;
 
@@ -25,6 +27,21 @@ impl Job<'_> {
         };
         self.note_expansion(view.bytes.len() as u64);
         Ok(view)
+    }
+
+    /// Brings a screen up to date that has played the output as far as `played`.
+    pub fn catch_up(&self, screen: &mut Screen, played: &mut Position) -> Result<(), Error> {
+        let reader = self.reader()?;
+        let (from, to) = (*played, reader.end());
+        *played = to;
+        let mut play = |bytes: &[u8]| screen.feed(bytes);
+        let result = match to.offset.saturating_sub(from.offset) {
+            _ if from.offset == 0 => replay(&reader, to, &mut play),
+            ..=FLOOD_BYTES => read(&reader, from, to.offset, &mut play),
+            _ => (reader.seek_back(FLOOD_BYTES))
+                .and_then(|from| read(&reader, from, to.offset, &mut play)),
+        };
+        result.map_err(|source| self.archive_error(source))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{FrontDoor, Show, notices, phrases, reach};
+use super::{Audience, FrontDoor, Show, notices, phrases, reach};
 use crate::engine::Job;
 use crate::store::{Leftover, Notice, Obstacle, State, Status, summarize};
 use crate::view::View;
@@ -27,6 +27,15 @@ pub fn compose(job: &Job<'_>, view: &View, show: Show, door: &FrontDoor) -> Opti
             .map(|how| format!(": send it with {how}"))
             .unwrap_or_default();
         parts.push(format!("seems to be waiting for input{how}"));
+        if status.awaits_password {
+            let step = format!("`oarlock attach {}`", whole.id);
+            parts.push(match door.audience {
+                Audience::Model => {
+                    format!("if it needs the user's password, ask them to type it in {step}")
+                }
+                Audience::Person => format!("type the password in {step}"),
+            });
+        }
     }
     parts.extend(phrases::ports(status));
     if !status.steps.is_empty() {

@@ -185,6 +185,12 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_variables: Option<BTreeMap<String, Option<String>>>,
     pub awaits_input: bool,
+    /// The input that it awaits looks like a password.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_password: bool,
+    /// Its supervisor knows a person's keys from an agent's. Only a report says so.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub can_be_joined: bool,
     /// The job's processes listen on these ports. Only the answer to a query says so.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<u16>,

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io;
+use std::rc::Rc;
 
 use crate::os::{self, Listener};
 use crate::store::archive::Writer;
-use crate::store::mask::{Masker, is_credential};
+use crate::store::mask::{Masker, Secrets, is_credential};
 use crate::store::{ERRORS, Notice, OUTPUT, Record, Status, UNFILTERED, step_archive};
 use crate::supervisor::process::{MOST_KEPT_BYTES, STREAMS, UNFILTERED_STREAM};
 use crate::supervisor::wire::Plan;
@@ -26,6 +27,10 @@ pub struct Journal<'a> {
     steps: Vec<Writer>,
     /// The maskers are kept by step and stream.
     maskers: BTreeMap<(usize, usize), Masker>,
+    /// Once a person has typed a secret, these take the place of the plan's.
+    secrets: Option<Rc<Secrets>>,
+    /// A person typed these unseen, into each step.
+    typed: BTreeMap<usize, Vec<String>>,
     has_masked: bool,
     pub bytes: u64,
 }
@@ -76,6 +81,8 @@ impl<'a> Journal<'a> {
             errors: plan.splits_streams.then(|| writer(ERRORS, share)),
             steps: (0..step_count).map(step).collect(),
             maskers: BTreeMap::new(),
+            secrets: None,
+            typed: BTreeMap::new(),
             has_masked: false,
             bytes: 0,
         }
@@ -128,13 +135,27 @@ impl<'a> Journal<'a> {
     }
 
     pub fn append(&mut self, step: usize, stream: usize, bytes: &[u8]) {
-        let secrets = &self.plan.secrets;
+        let with_typed = self.secrets.clone();
+        let secrets = with_typed.as_deref().unwrap_or(&self.plan.secrets);
         if stream != UNFILTERED_STREAM {
             self.bytes += bytes.len() as u64;
         }
         self.through_masker(step, stream, |masker, emit| {
             masker.feed(secrets, bytes, emit)
         });
+    }
+
+    /// Masks what a person has typed unseen into a step, in all output from now on.
+    pub fn mask_typed(&mut self, step: usize, typed: Vec<String>) {
+        if self.typed.get(&step).map_or(&[][..], Vec::as_slice) != typed {
+            self.typed.insert(step, typed);
+            let all = self.typed.values().flatten().cloned();
+            self.secrets = Some(Rc::new(self.plan.secrets.with_typed(all)));
+        }
+    }
+
+    pub fn holds_typed_secret(&self, text: &str) -> bool {
+        self.typed.values().flatten().any(|it| text.contains(it))
     }
 
     /// Stores the held-back ends that can do no harm, since a caller may be waiting for them.
@@ -146,7 +167,8 @@ impl<'a> Journal<'a> {
 
     /// Stores all that was held back of a step's output.
     pub fn flush(&mut self, step: usize) {
-        let secrets = &self.plan.secrets;
+        let with_typed = self.secrets.clone();
+        let secrets = with_typed.as_deref().unwrap_or(&self.plan.secrets);
         for stream in 0..STREAMS {
             self.through_masker(step, stream, |masker, emit| masker.finish(secrets, emit));
             self.maskers.remove(&(step, stream));

@@ -11,6 +11,7 @@ pub mod process;
 mod recorder;
 mod run;
 mod step;
+mod typing;
 pub mod wire;
 
 use std::io;

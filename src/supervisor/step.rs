@@ -4,6 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::journal::Journal;
+use super::typing::Typist;
 use crate::gateway::logins::{self, Door};
 use crate::gateway::{Gateway, Step};
 use crate::os::{CallWatch, Confiner, Exit, Network};
@@ -28,6 +29,8 @@ pub struct Active {
     pub watch: Option<Watch>,
     pub has_mounts: bool,
     pub shortfall: Option<String>,
+    /// A step has one once a person has typed into it.
+    pub typist: Option<Typist>,
     marker: String,
     deadline: Option<Instant>,
     drained_by: Option<Instant>,
@@ -115,6 +118,7 @@ impl Active {
             has_mounts: sandbox.is_some_and(|sandbox| sandbox.has_mounts()),
             shortfall: (is_offline.then(|| OFFLINE.to_owned()))
                 .or(sandbox.and_then(|sandbox| sandbox.shortfall.clone())),
+            typist: None,
             marker,
             // A lone command's limit is its job's, and so covers what it leaves behind.
             deadline: step
@@ -162,6 +166,7 @@ impl Active {
         let moments = [
             self.deadline,
             self.drained_by,
+            self.typist.as_ref().and_then(Typist::next_look),
             self.stop.as_ref().map(Stop::next_look),
         ];
         moments
@@ -173,8 +178,23 @@ impl Active {
 
     pub fn read(&mut self, stream: usize, buffer: &mut [u8], journal: &mut Journal<'_>) -> bool {
         let bytes = self.process.read(stream, buffer);
+        if let Some(typist) = self.typist.as_mut().filter(|_| !bytes.is_empty()) {
+            typist.see(bytes);
+            journal.mask_typed(self.index, typist.secrets());
+        }
         journal.append(self.index, stream, bytes);
         !bytes.is_empty()
+    }
+
+    /// Types those of a person's keys that are due. A secret is known before the program has it.
+    pub fn pass_keys_on(&mut self, journal: &mut Journal<'_>) {
+        if let Some(typist) = self.typist.as_mut().filter(|it| it.has_keys())
+            && let Some(modes) = self.process.modes()
+        {
+            let keys = typist.due_keys(modes);
+            journal.mask_typed(self.index, typist.secrets());
+            self.process.type_in(&keys);
+        }
     }
 
     pub fn drain(&mut self, buffer: &mut [u8], journal: &mut Journal<'_>) {

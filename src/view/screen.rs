@@ -73,6 +73,28 @@ impl Screen {
         as_lines(&self.rows().collect::<Vec<_>>().join("\n"))
     }
 
+    /// Gives every row as cells, from the top.
+    pub fn cells(&self) -> impl Iterator<Item = &[avt::Cell]> {
+        self.terminal.screen().visible_rows().map(Row::cells)
+    }
+
+    pub fn cursor(&self) -> avt::Cursor {
+        self.terminal.cursor()
+    }
+
+    /// Gives the text of the cursor's row, up to the cursor.
+    pub fn before_cursor(&self) -> String {
+        let cursor = self.cursor();
+        let cells = self.cells().nth(cursor.row).into_iter().flatten();
+        let cells = cells.take(cursor.col).filter(|cell| cell.width() > 0);
+        cells.map(avt::Cell::char).collect()
+    }
+
+    /// Says whether the program expects the arrow keys in their application form.
+    pub fn has_application_keys(&self) -> bool {
+        self.terminal.cursor_key_app_mode()
+    }
+
     /// Says whether a full-screen program has the terminal.
     pub fn is_alternate(&self) -> bool {
         self.terminal.active_screen_kind() == ScreenKind::Alternate

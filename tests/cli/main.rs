@@ -6,6 +6,7 @@
 mod support;
 
 mod approvals;
+mod attach;
 mod command;
 mod config;
 mod doctor;

@@ -1,5 +1,6 @@
 //! A caller's hold on one job: through its supervisor while that lives, else through its record.
 
+mod joining;
 mod output;
 mod stored;
 mod streams;

@@ -9,6 +9,7 @@ mod poll;
 mod privacy;
 mod probe;
 mod programs;
+mod raw_keys;
 mod signals;
 mod socket;
 pub mod stdio;
@@ -28,6 +29,7 @@ pub use poll::{Descriptor, Pollable, Ready};
 pub use privacy::{discard_typed, entries, erase_variables, forbid_inspection, open_below};
 pub use probe::{try_signal, try_typing};
 pub use programs::*;
+pub use raw_keys::RawKeys;
 pub use signals::{
     ChildEvents, Interrupt, SIGKILL, SIGPIPE, SIGTERM, end_session, reap, send_signal, signal_name,
     survive_file_size_limit, terminate,

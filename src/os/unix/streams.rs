@@ -9,6 +9,8 @@ use rustix::io::ioctl_fionbio;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, Winsize};
 
+use crate::os::TerminalModes;
+
 const TERMINAL_SIZE: Winsize = Winsize {
     ws_row: crate::os::TERMINAL_ROWS.get(),
     ws_col: crate::os::TERMINAL_COLUMNS.get(),
@@ -132,10 +134,13 @@ impl Terminal {
         }
     }
 
-    /// Returns whether a program has turned off line editing or echo, as prompts do.
-    pub fn is_set_up_for_a_prompt(&self) -> bool {
-        let plain = LocalModes::ICANON | LocalModes::ECHO;
-        termios::tcgetattr(&self.keys).is_ok_and(|modes| !modes.local_modes.contains(plain))
+    pub fn modes(&self) -> TerminalModes {
+        let modes = termios::tcgetattr(&self.keys).map(|modes| modes.local_modes);
+        let has = |mode| modes.is_err() || modes.is_ok_and(|it| it.contains(mode));
+        TerminalModes {
+            echoes: has(LocalModes::ECHO),
+            edits_lines: has(LocalModes::ICANON),
+        }
     }
 }
 

@@ -91,6 +91,25 @@ impl Pollable for Keyboard {
     }
 }
 
+/// No job has a terminal here, so there is none to type into.
+pub enum RawKeys {}
+
+impl RawKeys {
+    pub fn open() -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn read<'a>(&self, _buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+        match *self {}
+    }
+}
+
+impl Pollable for RawKeys {
+    fn as_fd(&self) -> Descriptor<'_> {
+        match *self {}
+    }
+}
+
 /// Gives one byte, once a poll has said that there is one.
 impl Read for &Keyboard {
     fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {

@@ -107,7 +107,7 @@ impl Terminal {
         match *self {}
     }
 
-    pub fn is_set_up_for_a_prompt(&self) -> bool {
+    pub fn modes(&self) -> crate::os::TerminalModes {
         match *self {}
     }
 }

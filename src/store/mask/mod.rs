@@ -21,6 +21,8 @@ pub use stream::Masker;
 pub use values::{is_credential, secret_parts};
 
 pub const MASK: &str = "[masked]";
+/// Nothing shorter than this many bytes can be masked.
+pub const SHORTEST_SECRET: usize = HEAD;
 /// A value cut off by the end of the output is masked from this length on, if half of it is there.
 const SHORTEST_CUT_VALUE: usize = 8;
 
@@ -71,6 +73,15 @@ impl Secrets {
         match self.is_on && more.peek().is_some() {
             true => Self::new(self.values.iter().cloned().chain(more)),
             false => self.clone(),
+        }
+    }
+
+    /// Adds what a person typed unseen, which is masked even where nothing else is.
+    pub fn with_typed(&self, typed: impl IntoIterator<Item = String>) -> Self {
+        let mut typed = typed.into_iter().peekable();
+        match typed.peek() {
+            Some(_) => Self::new(self.values.iter().cloned().chain(typed)),
+            None => self.clone(),
         }
     }
 

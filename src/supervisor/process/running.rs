@@ -5,10 +5,16 @@ use std::time::{Duration, Instant};
 
 use super::pipeline::{self, Traps};
 use super::tree;
-use crate::os::{self, CallWatch, Descriptor, Pollable, ProcessId, Source, Spawned, Terminal};
+use crate::os::{
+    self, CallWatch, Descriptor, Pollable, ProcessId, Source, Spawned, Terminal, TerminalModes,
+};
 
 /// How long a command must be silent before it can be said to wait for input.
 const SILENCE_BEFORE_PROMPT: Duration = Duration::from_millis(150);
+
+/// This much of a terminal's unfinished line is kept, to tell what it asks for.
+const PROMPT_BYTES: usize = 256;
+const PASSWORD_WORDS: [&str; 6] = ["password", "passphrase", "passcode", "pin", "otp", "token"];
 
 /// Streams are numbered: standard output, standard error if it is apart, and what closing filters read.
 pub const STREAMS: usize = 3;
@@ -26,6 +32,7 @@ pub struct Running {
     traps: Option<Traps>,
     last_activity: Instant,
     is_mid_line: bool,
+    prompt: Vec<u8>,
 }
 
 impl Running {
@@ -45,6 +52,7 @@ impl Running {
             traps,
             last_activity: Instant::now(),
             is_mid_line: false,
+            prompt: Vec::new(),
         }
     }
 
@@ -74,6 +82,13 @@ impl Running {
         if let Some(&last) = bytes.last().filter(|_| stream != UNFILTERED_STREAM) {
             self.last_activity = Instant::now();
             self.is_mid_line = last != b'\n';
+            if self.terminal.is_some() {
+                self.prompt
+                    .extend(&bytes[bytes.len().saturating_sub(PROMPT_BYTES)..]);
+                let line = memchr::memrchr(b'\n', &self.prompt).map_or(0, |end| end + 1);
+                self.prompt
+                    .drain(..line.max(self.prompt.len().saturating_sub(PROMPT_BYTES)));
+            }
         }
         bytes
     }
@@ -99,14 +114,30 @@ impl Running {
 
     /// A guess: it is silent, and either blocked in a read of its input or showing a prompt.
     pub fn awaits_input(&self) -> bool {
-        let shows_prompt =
-            |terminal: &Terminal| self.is_mid_line && terminal.is_set_up_for_a_prompt();
+        let shows_prompt = |it: TerminalModes| self.is_mid_line && !(it.echoes && it.edits_lines);
         // macOS cannot tell a read from a sleep, so there an unfinished line must show too.
         let may_read = self.is_mid_line || !cfg!(target_os = "macos");
         let is_reading = |process: &os::Process| may_read && os::is_reading_input(process.id);
         self.last_activity.elapsed() >= SILENCE_BEFORE_PROMPT
-            && (self.terminal.as_ref().is_some_and(shows_prompt)
+            && (self.modes().is_some_and(shows_prompt)
                 || tree::descendants().iter().any(is_reading))
+    }
+
+    pub fn modes(&self) -> Option<TerminalModes> {
+        self.terminal.as_ref().map(Terminal::modes)
+    }
+
+    /// A guess. Shells and editors also turn echo off, so where keys come singly the prompt must say so.
+    pub fn asks_for_password(&self) -> bool {
+        let prompt = String::from_utf8_lossy(&self.prompt).to_lowercase();
+        let mut words = prompt.split(|it: char| !it.is_alphabetic());
+        // A colour code leaves its `m` before a word.
+        let is_named = words.any(|it| PASSWORD_WORDS.contains(&it.trim_start_matches('m')));
+        (self.modes()).is_some_and(|it| !it.echoes && (it.edits_lines || is_named))
+    }
+
+    pub fn last_activity(&self) -> Instant {
+        self.last_activity
     }
 
     pub fn take_report(&mut self, buffer: &mut [u8]) -> pipeline::Report {

@@ -262,6 +262,15 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Only one step gets a person's keys, since another might echo a password.
+    fn take_typed(&mut self, keys: &[u8]) {
+        let running = self.active.iter_mut().filter(|step| !step.has_ended);
+        let rank = |it: &&mut Active| (it.process.asks_for_password(), it.process.last_activity());
+        if let Some(step) = running.max_by_key(rank) {
+            step.typist.get_or_insert_default().take(keys);
+        }
+    }
+
     fn take_orders(&mut self) {
         for index in 0..self.callers.len() {
             while let Some(order) = self.callers[index].next_order() {
@@ -270,6 +279,7 @@ impl<'a> Run<'a> {
                         .active
                         .iter_mut()
                         .for_each(|step| step.process.type_in(&keys)),
+                    Order::Typed(keys) => self.take_typed(&keys),
                     Order::Signal(signal) => self.signal(signal),
                     Order::Rule(id, ruling) => {
                         self.gateway.iter().for_each(|it| it.desk.rule(&id, ruling));
@@ -279,6 +289,9 @@ impl<'a> Run<'a> {
                     _ => {}
                 }
             }
+        }
+        for step in &mut self.active {
+            step.pass_keys_on(&mut self.journal);
         }
         let has_lost_starter = self
             .callers
@@ -321,16 +334,20 @@ impl<'a> Run<'a> {
             let takes_input = matches!(self.plan.input, Input::Terminal(_) | Input::Inherited);
             self.status.awaits_input =
                 takes_input && self.active.iter().any(|step| step.process.awaits_input());
+            self.status.awaits_password = self.status.awaits_input
+                && self.active.iter().any(|it| it.process.asks_for_password());
         }
         if self.callers.iter().any(Caller::has_asked) {
             let serving = os::serving(&tree::descendants());
             self.status.ports.extend(serving.ports);
             self.status.watches_files = serving.watches_files;
         }
+        self.status.can_be_joined = self.status.has_terminal;
         for caller in self.callers.iter_mut().filter(|caller| caller.is_due(now)) {
             caller.report(&self.status, now, false);
         }
         (self.status.awaits_input, self.status.watches_files) = (false, false);
+        (self.status.awaits_password, self.status.can_be_joined) = (false, false);
         self.status.ports.clear();
     }
 

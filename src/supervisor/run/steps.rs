@@ -99,6 +99,10 @@ impl Run<'_> {
             let (index, exit, duration) = (step.index, step.exit, step.started.elapsed());
             self.status.last_variables = (report.last_variables)
                 .map(|last| differences(&step.process.first_variables, last));
+            for variables in self.status.last_variables.iter_mut() {
+                variables
+                    .retain(|_, value| !value.iter().any(|it| self.journal.holds_typed_secret(it)));
+            }
             let status = self.step_mut(index);
             status.has_filtered_failure = report.has_filtered_failure;
             status.failed_pipeline = report.failed_pipeline;

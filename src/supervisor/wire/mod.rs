@@ -44,6 +44,8 @@ pub enum Order {
         steps: bool,
     },
     Input(Vec<u8>),
+    /// A person typed these keys, so they may hold a password.
+    Typed(Vec<u8>),
     Signal(i32),
     /// This became of the question with this id.
     Rule(String, crate::gateway::Ruling),

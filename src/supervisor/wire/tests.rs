@@ -14,6 +14,7 @@ fn the_orders_for_a_running_job_keep_their_form() {
         (Order::Query, r#""query""#),
         (watch, r#"{"watch":{"output":true,"steps":false}}"#),
         (Order::Input(vec![3]), r#"{"input":[3]}"#),
+        (Order::Typed(vec![3]), r#"{"typed":[3]}"#),
         (Order::Signal(15), r#"{"signal":15}"#),
         (Order::Leave, r#""leave""#),
         (Order::Return, r#""return""#),
