@@ -64,6 +64,8 @@ pub(super) enum Subcommand {
     Serve(serve::Args),
     /// Set up an agent host, or a shell that agents drive, to use oarlock
     Init(super::init::Args),
+    /// Watch every workspace's jobs and answer questions, in a full-screen console
+    Top(super::top::Args),
     /// Run a graph of steps, with live progress on a terminal
     Run(run::Args),
     /// List this workspace's jobs, or show the state of one
@@ -106,7 +108,7 @@ pub(super) enum Subcommand {
     Completions(completions::Args),
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(super) struct Global {
     /// The directory that commands run in [default: the current directory]
@@ -236,6 +238,13 @@ impl Global {
             (_, Some(_)) => FrontDoor::HOOKED_SHELL,
             _ => FrontDoor::COMMAND_LINE,
         }
+    }
+
+    /// Gives an engine with these options for another workspace, and prints nothing.
+    pub fn engine_in(&self, workspace: PathBuf) -> Result<Engine, Failure> {
+        let mut other = self.clone();
+        (other.workspace, other.verbose) = (Some(workspace), false);
+        other.engine()
     }
 
     pub fn engine(&self) -> Result<Engine, Failure> {

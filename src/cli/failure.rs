@@ -53,6 +53,8 @@ pub(super) enum Failure {
     NotGranted(String),
     #[error("--network needs the sandbox, which is off for --tool; add --sandbox required")]
     NetworkUnconfined,
+    #[error("the console cannot use this terminal: {0}")]
+    Console(io::Error),
     #[error("cannot read standard input: {0}")]
     Input(io::Error),
     #[error("cannot write to standard output: {0}")]
@@ -84,6 +86,7 @@ impl Failure {
             | Self::Init(_)
             | Self::Hook(_)
             | Self::Signals(_)
+            | Self::Console(_)
             | Self::AuditLog { .. }
             | Self::Input(_)
             | Self::Output(_) => OUR_FAILURE,

@@ -37,6 +37,7 @@ mod run;
 mod serve;
 mod stats;
 mod tips;
+mod top;
 mod undo;
 
 use std::process::ExitCode;
@@ -98,6 +99,7 @@ fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
         Some(Subcommand::Undo(args)) => {
             undo::apply_if_asked(&args).unwrap_or_else(|| undo::run(&with_jobs()?, &args, door))
         }
+        Some(Subcommand::Top(_)) => top::run(&cli.global),
         Some(Subcommand::Stats(args)) => stats::run(&with_jobs()?, &args),
         Some(Subcommand::Compress(args)) => compress::run(&cli.global.config()?, &args),
         Some(Subcommand::Check(args)) => check::run(&engine()?, args),

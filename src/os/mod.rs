@@ -30,6 +30,7 @@ mod spelling;
 mod suspension;
 #[cfg(unix)]
 mod unix;
+mod vigil;
 #[cfg(windows)]
 mod windows;
 
@@ -52,6 +53,7 @@ pub use spelling::as_stored;
 pub use suspension::{is_suspended, resume};
 #[cfg(unix)]
 pub use unix::*;
+pub use vigil::{Vigil, await_hangup};
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(not(target_os = "linux"))]

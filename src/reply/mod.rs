@@ -5,6 +5,7 @@
 
 mod advice;
 mod briefing;
+pub mod console;
 pub mod diff;
 mod errors;
 mod expand;

@@ -160,6 +160,26 @@ impl Store {
         Ok(ids)
     }
 
+    /// Lists the latest jobs of the workspaces that were used last, without reading all jobs.
+    pub fn recent_ids_everywhere(&self, most_workspaces: usize, most_each: usize) -> Vec<String> {
+        let names = names_in(&self.indexes_dir()).into_iter();
+        let mut indexes = Vec::from_iter(names.map(|name| self.indexes_dir().join(name)));
+        let used = |index: &PathBuf| fs::metadata(index).and_then(|it| it.modified()).ok();
+        indexes.sort_by_cached_key(|index| std::cmp::Reverse(used(index)));
+        let mut ids = Vec::new();
+        for index in indexes.iter().take(most_workspaces) {
+            let text = last_lines(index).unwrap_or_default();
+            let latest = text.lines().rev().filter(|id| Self::is_id(id));
+            ids.extend(latest.take(most_each).map(str::to_owned));
+        }
+        ids
+    }
+
+    /// One of these directories changes whenever a job starts or ends.
+    pub fn telling_dirs(&self) -> [PathBuf; 2] {
+        [self.live_dir(), self.indexes_dir()]
+    }
+
     /// A name for the workspace that never changes: the FNV-1a hash of its path.
     pub fn workspace_key(workspace: &Path) -> String {
         let bytes = workspace.as_os_str().as_encoded_bytes().iter();

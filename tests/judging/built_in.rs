@@ -76,6 +76,9 @@ fn an_agent_cannot_approve_itself() {
         deny:
             oarlock allow 'rm **'
             oarlock approve abc
+            oarlock top
+            oarlock attach cmd_7f3k2a
+            oarlock deny 'rm **'
             oarlock --verbose approve abc
             oarlock --workspace . allow ls
             /usr/local/bin/oarlock approve abc

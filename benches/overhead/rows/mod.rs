@@ -2,6 +2,7 @@
 //!
 //! A row gets a fresh [`Scratch`] and checks every reply, so that a wrong answer is never timed.
 
+mod console;
 mod graph;
 mod history;
 mod large_output;
@@ -31,6 +32,7 @@ pub const ALL: &[(&str, Measure)] = &[
     ("throughput", large_output::throughput),
     ("graph", graph::wide),
     ("stored-jobs", stored_jobs::many_against_few),
+    ("console", console::new_job_and_flood),
     ("history-large", history::large),
     ("history-huge", history::huge),
     ("history-build", history::build),

@@ -232,8 +232,12 @@ fn oarlock(named: &KnownCall<'_>) -> Option<&'static BuiltIn> {
             .values(&["--network"])
             .any(|mode| mode.text() != Some("off"));
     let may_approve = named.plain.first().is_some_and(|name| {
-        name.text()
-            .is_none_or(|name| matches!(name, "allow" | "approve" | "init" | "hook"))
+        name.text().is_none_or(|name| {
+            matches!(
+                name,
+                "allow" | "approve" | "attach" | "deny" | "hook" | "init" | "top"
+            )
+        })
     });
     let undoes = named.subcommand() == "undo";
     // A word that is known only at run time could be the option.
