@@ -82,7 +82,11 @@ impl Judged<'_> {
             grant,
         };
         let directory = std::path::absolute(&self.policies.directory).ok();
+        let (asks, why) = self.headline();
         Question {
+            asks,
+            why,
+            prompted_as: Default::default(),
             digest: self.digest(),
             summary: self.summary(),
             description: self.known_secrets.mask(&self.description()),
@@ -162,6 +166,54 @@ impl Judged<'_> {
             more => lines.push(format!("- and {more} more")),
         }
         lines.join("\n")
+    }
+
+    /// Gives a line that names the parts that ask, and one that says why they do.
+    fn headline(&self) -> (String, String) {
+        let shown = |text: &str| text::field(&self.known_secrets.mask(text));
+        let (mut parts, mut whys, mut grants) = (Vec::new(), Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        for JudgedStep {
+            command, verdict, ..
+        } in &self.steps
+        {
+            let names = Vec::from_iter(verdict.grants().iter().map(|it| format!("grant {it}")));
+            for it in verdict
+                .findings
+                .iter()
+                .filter(|it| it.decision == Decision::Ask)
+            {
+                // A grant that the call names is for its whole command.
+                let part = if names.contains(&it.part) {
+                    command
+                } else {
+                    &it.part
+                };
+                parts.extend(Some(part.trim()).filter(|it| seen.insert(*it)));
+                let why = shown(&format!("{} ({})", it.reason, it.source));
+                if whys.len() < MOST_REASONS && !whys.contains(&why) {
+                    whys.push(why);
+                }
+            }
+            grants.extend(verdict.grants().iter().cloned());
+        }
+        let named = parts
+            .iter()
+            .take(MOST_REASONS)
+            .map(|it| format!("`{}`", shown(it)));
+        let mut line = format!("Run {}", Vec::from_iter(named).join(", "));
+        if parts.len() > MOST_REASONS {
+            line += &format!(" and {} more", parts.len() - MOST_REASONS);
+        }
+        if !grants.is_empty() {
+            line += &format!(" with the grant {}", shown(&Grant::list(&grants)));
+        }
+        line += &match &self.steps[..] {
+            [only] if parts == [only.command.trim()] => "?".to_owned(),
+            [_] => ", as part of a longer command?".to_owned(),
+            all => format!(", among {} steps?", all.len()),
+        };
+        (line, format!("Why: {}", whys.join("; ")))
     }
 
     /// The rules and remembered grants that would allow the call, if every part that asks has one.

@@ -10,6 +10,7 @@ mod grants;
 mod held;
 mod judged_call;
 mod memory;
+mod notify;
 mod pending;
 mod question;
 mod refusal;
@@ -19,11 +20,13 @@ mod text;
 use std::io;
 
 pub use anomalies::Anomalies;
+pub use answers::Answered;
 pub use audit::{AuditLog, Entry as AuditEntry};
 pub use grants::{Opened, Remembrance};
 pub use held::Holder;
 pub use judged_call::{Judged, JudgedStep};
 pub use memory::Memory;
+pub use notify::{Notifying, notify_if_asked};
 pub use pending::Pending;
 pub use question::{Answer, Question, Scope, Waiter};
 pub use refusal::{AnswerError, Refusal};
@@ -40,6 +43,7 @@ pub struct Approvals<'a> {
     pub config: &'a Config,
     pub memory: &'a Memory,
     pub policies: &'a Policies,
+    pub notifying: &'a dyn Notifying,
     pub audit: AuditLog<'a>,
 }
 

@@ -13,6 +13,9 @@ use crate::os;
 const DIRECTORY: &str = "approvals/v1";
 const PENDING: &str = "pending";
 const APPROVED: &str = "approved";
+/// These tell a prompt that is still open how its question was answered elsewhere.
+const YES: &str = "yes";
+const NO: &str = "no";
 const UNFINISHED: &str = "unfinished";
 const MOST_PENDING: usize = 100;
 
@@ -39,7 +42,12 @@ impl ApprovalStore {
         Self { dir, lifetime }
     }
 
-    pub fn add_pending(&self, question: &Question) -> io::Result<String> {
+    /// `announce` gets the id, unless the same question waited already.
+    pub fn add_pending(
+        &self,
+        question: &Question,
+        announce: impl FnOnce(&str),
+    ) -> io::Result<String> {
         let waiting = self.list(PENDING);
         let same = waiting.iter().find(|name| name.digest == question.digest);
         if let Some(same) = same.and_then(|name| self.pending(&name.id)) {
@@ -48,7 +56,15 @@ impl ApprovalStore {
         for oldest in waiting.iter().rev().skip(MOST_PENDING - 1) {
             self.delete(oldest);
         }
-        self.create(PENDING, &question.digest, &serde_json::to_vec(question)?)
+        let id = new_id();
+        self.create(
+            PENDING,
+            &id,
+            &question.digest,
+            &serde_json::to_vec(question)?,
+        )?;
+        announce(&id);
+        Ok(id)
     }
 
     pub fn all_pending(&self) -> Vec<Pending> {
@@ -77,7 +93,21 @@ impl ApprovalStore {
     }
 
     pub fn give(&self, digest: &str) -> io::Result<()> {
-        self.create(APPROVED, digest, b"").map(drop)
+        self.create(APPROVED, &new_id(), digest, b"")
+    }
+
+    pub fn note_answer(&self, Pending { id, question }: &Pending, is_yes: bool) {
+        // Without the note, the prompt only stays open.
+        let _ = self.create(if is_yes { YES } else { NO }, id, &question.digest, b"");
+    }
+
+    /// Says whether the answer was a yes, if there was one.
+    pub fn answer_to(&self, id: &str) -> Option<bool> {
+        let has = |kind| self.list(kind).iter().any(|name| name.id == id);
+        [(NO, false), (YES, true)]
+            .into_iter()
+            .find(|it| has(it.0))
+            .map(|it| it.1)
     }
 
     /// Uses up one approval of this call, if there is one.
@@ -86,11 +116,11 @@ impl ApprovalStore {
         names.any(|name| name.digest == digest && self.delete(&name))
     }
 
-    fn create(&self, kind: &str, digest: &str, content: &[u8]) -> io::Result<String> {
+    fn create(&self, kind: &str, id: &str, digest: &str, content: &[u8]) -> io::Result<()> {
         os::create_private_dir(&self.dir)?;
         let mut name = Name {
             kind: UNFINISHED.to_owned(),
-            id: format!("ask_{:08x}", fastrand::u32(..)),
+            id: id.to_owned(),
             digest: digest.to_owned(),
             expiry_ms: now_ms() + self.lifetime.as_millis(),
         };
@@ -98,8 +128,7 @@ impl ApprovalStore {
         let file = os::private_file().write(true).open(&unfinished)?;
         os::append_within_limit(&file, content)?;
         kind.clone_into(&mut name.kind);
-        fs::rename(unfinished, self.path(&name))?;
-        Ok(name.id)
+        fs::rename(unfinished, self.path(&name))
     }
 
     /// Lists the files of one kind, oldest first, and sweeps away the expired of every kind.
@@ -148,6 +177,10 @@ impl Name {
             expiry_ms: fields.next()?.parse().ok()?,
         })
     }
+}
+
+fn new_id() -> String {
+    format!("ask_{:08x}", fastrand::u32(..))
 }
 
 fn now_ms() -> u128 {

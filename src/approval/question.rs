@@ -1,6 +1,7 @@
 //! What a person is asked about a call, and what can come of asking.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,14 @@ pub struct Question {
     pub(super) digest: String,
     /// The command, cut to one line.
     pub summary: String,
+    /// These are the first two lines of a prompt. A question that an earlier release stored has neither.
+    #[serde(default)]
+    pub(super) asks: String,
+    #[serde(default)]
+    pub(super) why: String,
+    /// The question is pending under this id while a prompt shows it.
+    #[serde(skip)]
+    pub(super) prompted_as: OnceLock<String>,
     /// All that would run, uncut and safe to print.
     pub description: String,
     /// The reasons say why the call asks, and are safe to print.
@@ -74,15 +83,37 @@ impl Question {
         !self.held.is_empty()
     }
 
+    /// Gives the part that asks, why, and what "always" keeps. Some hosts show no more than these lines.
+    pub fn headline(&self) -> [String; 3] {
+        let or_else = |line: &str, other: &str| match line {
+            "" => visible(other.lines().next().unwrap_or_default()),
+            line => line.to_owned(),
+        };
+        let kept = match Vec::from_iter(self.lasting()).join("; ") {
+            all if all.is_empty() || self.asks_again => {
+                "\"Always\" is not offered for this.".into()
+            }
+            all => format!("\"Always\" saves these rules: {}", visible(&all)),
+        };
+        [
+            or_else(&self.asks, &self.summary),
+            or_else(&self.why, &self.reasons),
+            kept,
+        ]
+    }
+
     /// The rules that [`Scope::Always`] saves, a line each. Without any, do not offer it.
     pub fn rules_to_save(&self) -> Option<String> {
+        indented(self.lasting()).filter(|_| !self.asks_again)
+    }
+
+    fn lasting(&self) -> impl Iterator<Item = String> {
         let grants = self
             .grants
             .iter()
             .map(|it| format!("{it}, when it runs alone"));
         let opened = self.opened.iter().map(Opened::to_string);
-        indented(self.rules.iter().cloned().chain(grants).chain(opened))
-            .filter(|_| !self.asks_again)
+        self.rules.iter().cloned().chain(grants).chain(opened)
     }
 
     /// The paths that [`Scope::UntilExit`] opens, a line each.

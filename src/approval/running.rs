@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::pending::{ApprovalStore, Pending};
-use super::{Answer, AnswerError, Approvals, AuditLog, Opened, Question, Remembrance, Scope};
+use super::{
+    Answer, AnswerError, Answered, Approvals, AuditLog, Opened, Question, Remembrance, Scope,
+    notify,
+};
+use crate::config::Notifier;
 use crate::gateway::{Approver, Need};
 use crate::store::mask::Secrets;
 use crate::store::{Status, visible};
@@ -24,6 +28,7 @@ impl Observer for Gatekeeper {
             log_dir: plan.store.root().to_owned(),
             workspace: plan.workspace.clone(),
             secrets: plan.secrets.clone(),
+            notifier: plan.notifier.clone(),
             job: plan.id.clone(),
             command: status.whole.command.clone(),
         }))
@@ -36,6 +41,7 @@ struct JobApprovals {
     log_dir: PathBuf,
     workspace: PathBuf,
     secrets: Secrets,
+    notifier: Option<Notifier>,
     job: String,
     command: String,
 }
@@ -74,18 +80,18 @@ impl Approver for JobApprovals {
         let reasons = labels
             .iter()
             .map(|it| format!("- {} is not approved here", shown(it)));
+        let asks = format!("A command wants to {}.", acts.join(", and to "));
+        let why = shown(&format!(
+            "It is `{}`, in {}.",
+            self.command,
+            self.workspace.display()
+        ));
         let question = Question {
             digest: digest(&self.workspace, &[&["question"], &labels[..]].concat()),
             summary: shown(&format!("{}, for `{}`", labels.join(", "), self.command)),
-            description: format!(
-                "A command wants to {}.\n{}",
-                acts.join(", and to "),
-                shown(&format!(
-                    "It is `{}`, in {}.",
-                    self.command,
-                    self.workspace.display()
-                ))
-            ),
+            description: format!("{asks}\n{why}"),
+            asks,
+            why,
             reasons: Vec::from_iter(reasons).join("\n"),
             opened: opened.collect(),
             asks_again: needs.iter().any(|it| it.grant.is_none()),
@@ -95,7 +101,8 @@ impl Approver for JobApprovals {
                 .collect(),
             ..Question::default()
         };
-        let id = self.store.add_pending(&question).ok()?;
+        let announce = |id: &str| notify::from_supervisor(self.notifier.as_ref(), id, &question);
+        let id = self.store.add_pending(&question, announce).ok()?;
         (self.audit()).approval(Some(&self.job), &question.summary, "pending", Some(&id));
         Some(id)
     }
@@ -145,7 +152,7 @@ impl Approvals<'_> {
         Pending { id, question }: &Pending,
         answer: Answer,
         tell: impl FnOnce() -> bool,
-    ) -> Result<bool, AnswerError> {
+    ) -> Result<Answered, AnswerError> {
         let log = |outcome, detail: &str| {
             (self.audit).approval(
                 None,
@@ -154,9 +161,12 @@ impl Approvals<'_> {
                 Some(&format!("{id}: {detail}")),
             );
         };
-        let mut is_once = false;
+        let (mut is_once, mut unsaved) = (false, None);
         match answer {
-            Answer::Yes(Scope::Always) if !question.asks_again => self.save(question)?,
+            Answer::Yes(Scope::Always) if !question.asks_again => {
+                unsaved = self.save_or_say(question, "once");
+                is_once = unsaved.is_some();
+            }
             Answer::Yes(Scope::UntilExit) if !question.asks_again => {
                 self.memory.keep_grants(question);
                 log("approved", "until the server ends");
@@ -176,6 +186,10 @@ impl Approvals<'_> {
                     .map_err(|source| self.cannot_store(source))?;
             }
         }
-        Ok(has_waited)
+        Ok(match unsaved {
+            Some(remark) => Answered::NotSaved(remark),
+            None if has_waited => Answered::Delivered,
+            None => Answered::Stored,
+        })
     }
 }

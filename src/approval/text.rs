@@ -36,7 +36,7 @@ pub fn reason(step: &str, finding: &Finding, secrets: &Secrets) -> String {
     format!("- {step}`{part}`: {reason} ({source})")
 }
 
-fn field(text: &str) -> String {
+pub fn field(text: &str) -> String {
     let mut shown = visible(text);
     if let Some((end, _)) = shown.char_indices().nth(FIELD_CHARS) {
         shown.replace_range(end.., "…");

@@ -141,8 +141,9 @@ impl<'a> Toolbox<'a> {
                 answer => answer.and_then(|answer| self.engine.answer(question, answer)),
             };
             context.resumes = question.waiter.as_ref().map(|it| it.job.clone());
-            if let Err(error) = answered {
-                return tool.unapproved(&context, arguments, error);
+            match answered {
+                Ok(remark) => remark.iter().for_each(|it| person.note(it)),
+                Err(error) => return tool.unapproved(&context, arguments, error),
             }
         }
     }

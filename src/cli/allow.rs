@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use super::{Failure, print};
 use crate::engine::{Cause, Engine, Error};
+use crate::policy::rules::intent::Intent;
 use crate::policy::rules::{self, Rule};
 
 const EXAMPLES: &str = "\
@@ -21,14 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
-    let given = match args.words.as_slice() {
-        [whole] => whole.trim().to_owned(),
-        words => words
-            .iter()
-            .map(|word| token(word))
-            .collect::<Vec<_>>()
-            .join(" "),
-    };
+    let given = as_one_line(&args.words);
     let mut line = match given.split_whitespace().next() {
         Some("allow") => given.clone(),
         Some("ask" | "deny") => {
@@ -44,19 +38,33 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     if let Some(rule) = &bare {
         line = format!("{} **", rule.text);
     }
-    let place = engine
-        .approvals()
-        .policies
-        .save_rule(engine.config(), &line);
-    let place = place.map_err(|error| Error::from(Cause::from(error)))?;
-    print::output(print::escape(&format!("{place}: {line}")) + "\n")?;
+    save(engine, &line)?;
     if let Some(rule) = bare {
         print::note(&format!(
             "[this allows any arguments; for none, the rule is `{}`]",
             rule.text
         ));
     }
+    if let Some(Intent { causes, line }) = rules::intent::of_rule(&line) {
+        print::note(&format!(
+            "[{}. You may have meant: {line}]",
+            causes.join(", and ")
+        ));
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn as_one_line(words: &[String]) -> String {
+    match words {
+        [whole] => whole.trim().to_owned(),
+        words => Vec::from_iter(words.iter().map(|word| token(word))).join(" "),
+    }
+}
+
+pub(super) fn save(engine: &Engine, line: &str) -> Result<(), Failure> {
+    let saved = engine.approvals().policies.save_rule(engine.config(), line);
+    let place = saved.map_err(|error| Error::from(Cause::from(error)))?;
+    print::output(print::escape(&format!("{place}: {line}")) + "\n")
 }
 
 /// The shell has taken a word's quotes away, so it gets the language's, unless it is a regex.

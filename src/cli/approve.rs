@@ -84,6 +84,7 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     };
     match (engine.answer_pending(&pending, given)?, answer) {
         (Answered::TooLate, _) => return Err(unknown().into()),
+        (Answered::NotSaved(remark), _) => print::lines(&remark)?,
         (Answered::Delivered, Answer::Yes(Scope::Once)) => {
             print::lines("Approved. The job that waited goes on.")?;
         }

@@ -7,8 +7,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, ValueHint};
 
 use super::{
-    Failure, allow, approve, audit, check, command, completions, compress, doctor, expand, hook,
-    kill, logs, policy, ps, run, serve, stats, tips,
+    Failure, allow, approve, audit, check, command, completions, compress, deny, doctor, expand,
+    hook, kill, logs, policy, ps, run, serve, stats, tips,
 };
 use crate::config::{Config, Flags};
 use crate::engine::Engine;
@@ -90,6 +90,8 @@ pub(super) enum Subcommand {
     Policy(policy::Args),
     /// Add an allow rule to the last active policy
     Allow(allow::Args),
+    /// Add a deny rule to the last active policy
+    Deny(deny::Args),
     /// Answer a question that waits for approval, as the prompt would
     Approve(approve::Args),
     /// List what this workspace was given beyond the sandbox, or take a grant back
@@ -272,6 +274,17 @@ impl Global {
             sandbox: self.sandbox,
             network: self.network,
         })?;
+        let is_zo = (self.profile.as_ref()).is_some_and(|it| it.eq_ignore_ascii_case("zo"));
+        if is_zo
+            && self.policy_dir.is_none()
+            && let Some(directory) = crate::config::zo_directory::with_unused_policies(&config)
+        {
+            super::print::note(&format!(
+                "oarlock: warning: zo's policies in {} are not in use. Add --policy-dir {}",
+                directory.join("policies").display(),
+                crate::syntax::shell_line(&[directory.to_string_lossy()])
+            ));
+        }
         if config.verbose {
             super::print::note(&format!(
                 "oarlock: workspace {:?}, configuration {:?}, state {:?}",

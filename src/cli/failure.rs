@@ -46,7 +46,7 @@ pub(super) enum Failure {
     #[error("cannot watch for Ctrl-C, so nothing was run: {0}")]
     Signals(io::Error),
     #[error(
-        "`allow` saves only allow rules. Write an ask or deny rule in a policy file in {0:?}, such as `default`"
+        "`allow` saves only allow rules. Use `oarlock deny`, or write an ask or deny rule in a policy file in {0:?}, such as `default`"
     )]
     NotAnAllow(std::path::PathBuf),
     #[error("{0} is not among the saved grants. `oarlock access` lists them")]

@@ -39,7 +39,7 @@ pub(super) fn run(
         if let Some(code) = interrupt.signal().and_then(exit_code_for) {
             return Ok(code);
         }
-        engine.answer(question, answer)?;
+        prompt::record(engine, question, answer)?;
     };
 
     if let Some(progress) = &progress {
@@ -118,8 +118,8 @@ fn wait(
         });
         match waited.as_ref().err().and_then(Error::question) {
             Some(question) => {
-                job.engine
-                    .answer(question, prompt::ask(job.engine, question, interrupt)?)?;
+                let answer = prompt::ask(job.engine, question, interrupt)?;
+                prompt::record(job.engine, question, answer)?;
                 job.refresh()?;
             }
             None => waited?,

@@ -15,6 +15,7 @@ mod command;
 mod completions;
 mod compress;
 mod declared;
+mod deny;
 mod doctor;
 mod expand;
 mod failure;
@@ -33,6 +34,7 @@ mod print;
 mod progress;
 mod prompt;
 mod ps;
+mod rule_warnings;
 mod run;
 mod serve;
 mod stats;
@@ -105,9 +107,13 @@ fn dispatch(cli: Cli, door: &FrontDoor) -> Result<ExitCode, Failure> {
         Some(Subcommand::Check(args)) => check::run(&engine()?, args),
         Some(Subcommand::Policy(args)) => policy::run(&engine()?, &args),
         Some(Subcommand::Allow(args)) => allow::run(&engine()?, &args),
+        Some(Subcommand::Deny(args)) => deny::run(&engine()?, &args),
         Some(Subcommand::Init(args)) => init::run(&cli.global, &args),
         Some(Subcommand::Hook(args)) => Ok(hook::run(cli.global, &args)),
-        Some(Subcommand::Doctor(args)) => doctor::run(engine, &args),
+        Some(Subcommand::Doctor(args)) => {
+            let warning = |engine: &engine::Engine| rule_warnings::of_active(engine.config());
+            doctor::run(|| engine().inspect(warning), &args)
+        }
         Some(Subcommand::Completions(args)) => completions::run(&args),
     }
 }

@@ -58,6 +58,9 @@ fn test(engine: &Engine) -> Result<Vec<String>, Failure> {
         let directory = engine.config().policies.directory.display();
         print::note(&format!("[no policies in {directory}]"));
     }
+    files
+        .iter()
+        .for_each(|it| super::rule_warnings::of_file(engine.config(), it));
     let count = |number, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let lines = files.iter().map(|policy| {
         format!(

@@ -1,13 +1,16 @@
 //! Asks the person at the terminal whether a command may run.
 
 use std::io::{self, IsTerminal, Read};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::print;
 use crate::engine::{Answer, Engine, Error, Question, Scope};
 use crate::os::{self, Interrupt, Keyboard, Pollable, Ready};
 
 const CANCELLED: Answer = Answer::Missing("the prompt was cancelled");
+const UNANSWERED: Answer = Answer::Missing("the prompt was not answered in time");
+/// This often, the prompt looks whether its question was answered elsewhere.
+const SETTLED_INTERVAL: Duration = Duration::from_millis(200);
 const LONGEST_ANSWER: usize = 4096;
 
 pub(super) fn ask(
@@ -42,7 +45,22 @@ pub(super) fn ask(
     print::to_stderr(&format!("{verb} it? [{choices}{always}] "));
 
     let deadline = Instant::now().checked_add(settings.patience);
-    Ok(match read_line(&keyboard, interrupt, deadline) {
+    let typed = loop {
+        let look_at = Instant::now() + SETTLED_INTERVAL;
+        match read_line(
+            &keyboard,
+            interrupt,
+            deadline.into_iter().chain([look_at]).min(),
+        ) {
+            Err(UNANSWERED) if engine.approvals().is_settled(question) => {
+                print::to_stderr("(answered elsewhere)");
+                break Err(UNANSWERED);
+            }
+            Err(UNANSWERED) if deadline.is_none_or(|it| it > look_at) => {}
+            typed => break typed,
+        }
+    };
+    Ok(match typed {
         Ok(line) => match line.trim().to_lowercase().as_str() {
             "y" | "yes" => Answer::Yes(Scope::Once),
             "" if settings.enter_approves => Answer::Yes(Scope::Once),
@@ -56,6 +74,14 @@ pub(super) fn ask(
             missing
         }
     })
+}
+
+/// Records the answer, and says so if it could not be saved.
+pub(super) fn record(engine: &Engine, question: &Question, answer: Answer) -> Result<(), Error> {
+    if let Some(remark) = engine.answer(question, answer)? {
+        print::note(&format!("oarlock: {remark}"));
+    }
+    Ok(())
 }
 
 /// Standard input may be a pipe, whose text belongs to the command and approves nothing.
@@ -83,7 +109,7 @@ pub(super) fn read_line(
                 _ => break,
             }
         } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(Answer::Missing("the prompt was not answered in time"));
+            return Err(UNANSWERED);
         }
     }
     Err(CANCELLED)

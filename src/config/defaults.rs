@@ -61,6 +61,7 @@ impl Config {
                 patience: Duration::from_secs(5 * MINUTE),
                 expiry: Duration::from_secs(HOUR),
                 enter_approves: false,
+                notify: Vec::new(),
             },
             ask: AskConfig::default(),
             masks_secrets: true,

@@ -108,6 +108,7 @@ struct Approvals {
     prompt_seconds: Option<Seconds>,
     expiry_seconds: Option<Seconds>,
     enter_approves: Option<bool>,
+    notify: Option<super::lists::CommandLine>,
 }
 
 #[derive(Default, Deserialize)]
@@ -257,6 +258,7 @@ impl File {
         set(&mut to.patience, from.prompt_seconds);
         set(&mut to.expiry, from.expiry_seconds);
         set(&mut to.enter_approves, from.enter_approves);
+        set(&mut to.notify, from.notify.map(|it| it.0));
 
         self.ask.apply(&mut config.ask);
         self.history.apply(&mut config.history);

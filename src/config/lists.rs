@@ -142,3 +142,25 @@ impl TryFrom<Vec<PathBuf>> for HiddenPaths {
         checked.collect::<Result<_, _>>().map(Self)
     }
 }
+
+/// A shell's text, or a program and its arguments. Either way one more argument can follow.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) struct CommandLine(pub Vec<String>);
+
+impl TryFrom<toml::Value> for CommandLine {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let words = match value {
+            toml::Value::String(text) if text.trim().is_empty() => Ok(Vec::new()),
+            toml::Value::String(text) => {
+                Ok(["sh", "-c", &text, "oarlock"].map(String::from).into())
+            }
+            list => list.try_into(),
+        };
+        words.map(Self).map_err(|_| {
+            "expected a command, as in 'notify-send oarlock \"$1\"' or [\"notify-send\", \"oarlock\"]"
+        })
+    }
+}

@@ -18,7 +18,7 @@ mod resolve;
 mod tool_tables;
 mod values;
 mod views;
-mod zo_directory;
+pub(crate) mod zo_directory;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -136,6 +136,15 @@ pub(crate) struct ApprovalsConfig {
     pub expiry: Duration,
     /// At the terminal prompt, an empty answer is a yes.
     pub enter_approves: bool,
+    /// This program, with these arguments, is told of each question. The list may be empty.
+    pub notify: Vec<String>,
+}
+
+/// `approvals.notify` with the variables that it gets.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Notifier {
+    pub words: Vec<String>,
+    pub variables: Vec<(String, String)>,
 }
 
 impl Config {

@@ -1,28 +1,49 @@
 //! Taking a person's answer to where it counts: the approvals, and any job that waits on it.
 
-use super::{Engine, Error, Job};
-use crate::approval::{Answer, Pending, Question, Waiter};
-use crate::gateway::Ruling;
+use std::path::PathBuf;
 
-/// What came of answering a pending question.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Answered {
-    /// Someone else was first.
-    TooLate,
-    Stored,
-    /// A running job waited on it, and goes on.
-    Delivered,
+use super::{Engine, Error, Job, pool};
+use crate::approval::{Answer, Answered, Notifying, Pending, Question, Waiter};
+use crate::config::Notifier;
+use crate::gateway::Ruling;
+use crate::sandbox::Reach;
+
+impl Notifying for Engine {
+    fn notifier(&self) -> Option<(Notifier, PathBuf)> {
+        Some((
+            self.notify_command()?,
+            pool::own_program(self.environment()).ok()?,
+        ))
+    }
 }
 
 impl Engine {
-    /// Records the answer to a call's question. `Ok` means that the call, repeated, gets past it.
-    pub(crate) fn answer(&self, question: &Question, answer: Answer) -> Result<(), Error> {
+    pub(super) fn notify_command(&self) -> Option<Notifier> {
+        let words = Some(&self.config.approvals.notify).filter(|it| !it.is_empty())?;
+        let reach = Reach {
+            layout: self.layout(),
+            grants: &[],
+        };
+        let all = self.environment().all();
+        Some(Notifier {
+            words: words.clone(),
+            variables: reach.variables_beyond(all.map(|(name, it)| (name.clone(), it.clone()))),
+        })
+    }
+
+    /// Records the answer to a call's question. `Ok` means that the call, repeated, gets past it, and
+    /// has a sentence for the person if their answer could not be saved.
+    pub(crate) fn answer(
+        &self,
+        question: &Question,
+        answer: Answer,
+    ) -> Result<Option<String>, Error> {
         let Some(Waiter { job, id }) = &question.waiter else {
             return Ok(self.approvals().answer(question, answer)?);
         };
         let answered = match (answer, self.approvals().pending(id)) {
-            (Answer::Missing(_), _) | (_, None) => Ok(()),
-            (answer, Some(pending)) => self.answer_pending(&pending, answer).map(drop),
+            (Answer::Missing(_), _) | (_, None) => Ok(None),
+            (answer, Some(pending)) => self.answer_pending(&pending, answer).map(Answered::remark),
         };
         // Whatever went wrong, the job must not wait on.
         let mut job = self.job(job)?;
@@ -51,10 +72,7 @@ impl Engine {
             _ => (pending, answer, Ruling::Declined),
         };
         if !pending.question.is_from_running_job() {
-            return Ok(match approvals.answer_pending(pending, answer)? {
-                true => Answered::Stored,
-                false => Answered::TooLate,
-            });
+            return Ok(approvals.answer_pending(pending, answer)?);
         }
         let tell = |id: String| {
             let mut job = Job::glance(self, &id).ok()?;
@@ -63,10 +81,7 @@ impl Engine {
             waits.then(|| job.rule(&pending.id, ruling).ok())?
         };
         let tell_all = || self.store.live_ids().into_iter().filter_map(tell).count() > 0;
-        Ok(match approvals.answer_running(pending, answer, tell_all)? {
-            true => Answered::Delivered,
-            false => Answered::Stored,
-        })
+        Ok(approvals.answer_running(pending, answer, tell_all)?)
     }
 }
 

@@ -27,7 +27,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use answering::Answered;
+pub use crate::approval::Answered;
 use environment::Environment;
 pub use error::{Cause, Error};
 pub use handle::{Job, Stream, Streams, TimeLimit, Wait};
@@ -122,6 +122,7 @@ impl Engine {
             config: &self.config,
             memory: &self.session.approvals,
             policies: &self.session.policies,
+            notifying: self,
             audit: AuditLog {
                 state_dir: self.store.root(),
                 workspace: &self.config.workspace,

@@ -15,6 +15,7 @@ pub fn supervise_if_asked() -> Option<i32> {
     supervisor::probe_if_asked()
         .or_else(supervisor::process::feed_if_asked)
         .or_else(crate::gateway::logins::act_if_asked)
+        .or_else(crate::approval::notify_if_asked)
         .or_else(|| supervisor::supervise_if_asked(observers))
 }
 

@@ -52,11 +52,9 @@ pub fn is_stateless(context: &RequestContext<RoleServer>) -> bool {
 pub fn form(question: &Question, prompt: &str) -> Option<ElicitRequest> {
     let mut scopes = vec![ONCE, UNTIL_EXIT];
     let lasting = match question.rules_to_save() {
-        Some(rules) => {
+        Some(_) => {
             scopes.push(ALWAYS);
-            format!(
-                "\"{ALWAYS}\" saves these rules, and \"{UNTIL_EXIT}\" keeps them so long:\n{rules}"
-            )
+            format!("\"{UNTIL_EXIT}\" keeps those rules for that long.")
         }
         None => match question.paths_to_open() {
             Some(paths) => format!("\"{UNTIL_EXIT}\" covers this exact call, and keeps:\n{paths}"),

@@ -157,10 +157,7 @@ impl Handler {
                         }
                     }
                     Some(form) => {
-                        let is_settled = || {
-                            let waiter = question.waiter.as_ref();
-                            waiter.is_some_and(|it| engine.approvals().pending(&it.id).is_none())
-                        };
+                        let is_settled = || engine.approvals().is_settled(&question);
                         elicitation::ask(context, form, patience, is_settled).await
                     }
                     None => elicitation::CANNOT_ASK,
@@ -212,12 +209,15 @@ impl Handler {
                     door: shared.tools.front_door(tool),
                 };
                 debug!("call of {}", tool.name());
-                if let Some((question, answer)) = answered
-                    && let Err(error) = engine.answer(&question, answer)
-                {
-                    return Ok(tool.unapproved(&call, arguments, error));
-                }
-                Ok((tool.call(&call, arguments)).unwrap_or_else(|error| call.failure(error)))
+                let taken = answered.map(|(question, answer)| engine.answer(&question, answer));
+                let remark = match taken.transpose() {
+                    Ok(remark) => remark.flatten(),
+                    Err(error) => return Ok(tool.unapproved(&call, arguments, error)),
+                };
+                let mut reply =
+                    (tool.call(&call, arguments)).unwrap_or_else(|error| call.failure(error));
+                reply.more_text.extend(remark);
+                Ok(reply)
             }
         });
         let finished = tokio::select! {

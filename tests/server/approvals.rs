@@ -290,6 +290,154 @@ fn always_does_not_replace_grants_that_cannot_be_read() {
         &call,
         yes("always"),
     );
-    reply.is_in("refused").has("grants.json cannot be used");
-    assert!(grants.is_symlink() && !scratch.exists("made"));
+    assert!(
+        reply.result["content"][1]
+            .to_string()
+            .contains("grants.json cannot be used")
+    );
+    assert!(grants.is_symlink() && scratch.exists("made"));
+}
+
+fn write_policy(scratch: &Scratch, text: &str) -> std::path::PathBuf {
+    let path = scratch.config_file().with_file_name("policies/default");
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+#[test]
+fn three_lines_say_what_asks_why_and_what_always_keeps() {
+    let scratch = Scratch::new();
+    let policy = write_policy(&scratch, "ask touch **\n");
+    let mut client = host(&scratch, Era::Modern);
+    for (call, first) in [
+        (json!({"command": "touch a"}), "Run `touch a`?"),
+        (
+            json!({"command": "echo one\ntouch a"}),
+            "Run `touch a`, as part of a longer command?",
+        ),
+        (
+            json!({"commands": ["echo one", "touch a"]}),
+            "Run `touch a`, among 2 steps?",
+        ),
+    ] {
+        let (form, _) = answering(
+            &mut client,
+            Era::Modern,
+            &call,
+            json!({"action": "decline"}),
+        );
+        let lines = Vec::from_iter(form["message"].as_str().unwrap().lines());
+        assert_eq!(lines[0], first);
+        assert!(lines[1].starts_with("Why: "), "{lines:?}");
+        assert!(
+            lines[1].ends_with(&format!("({}:1)", policy.display())),
+            "{lines:?}"
+        );
+        assert_eq!(lines[2], "\"Always\" saves these rules: allow touch a");
+    }
+}
+
+#[test]
+fn an_always_that_cannot_be_saved_still_runs_the_command() {
+    let text = "ask touch **\n#TEST ask touch a\n";
+    let call = json!({"command": "touch a"});
+    for era in [Era::LEGACY, Era::Modern] {
+        let scratch = Scratch::new();
+        let policy = write_policy(&scratch, text);
+        let (form, reply) = answering(&mut host(&scratch, era), era, &call, yes("always"));
+        let third = form["message"].as_str().unwrap().lines().nth(2).unwrap();
+        assert!(
+            third.contains("cannot be saved") && third.contains("default:2"),
+            "{third}"
+        );
+        assert!(
+            reply.result["content"][1]["text"]
+                .as_str()
+                .unwrap()
+                .contains("was not saved")
+        );
+        assert!(scratch.exists("a"));
+
+        let mut silent = scratch.serve();
+        let id = pending_id(&silent.cmd(call.clone()));
+        assert!(oarlock(&scratch, &["approve", "--always", &id]).contains("only once"));
+        silent.cmd(call.clone()).exited(0);
+        assert_eq!(std::fs::read_to_string(policy).unwrap(), text);
+    }
+}
+
+#[test]
+fn an_answer_elsewhere_settles_an_open_prompt() {
+    let call = json!({"command": "echo ran >>count"});
+    for era in [Era::LEGACY, Era::Modern] {
+        for (flags, runs) in [
+            (&[][..], true),
+            (&["--decline"], false),
+            (&["--always"], true),
+        ] {
+            let scratch = asking("");
+            let mut client = host(&scratch, era);
+            let sent = client.send_call("cmd", call.clone());
+            let asked = (era == Era::Modern).then(|| client.reply(sent));
+            if asked.is_none() {
+                client.incoming("elicitation/create");
+            }
+            let id = id_in(&oarlock(&scratch, &["approve"]));
+            oarlock(&scratch, &[&["approve", &id], flags].concat());
+            let reply = match asked {
+                Some(asked) => repeat(&mut client, &call, &asked, json!({"action": "cancel"})),
+                None => client.reply(sent),
+            };
+            match runs {
+                true => drop(reply.exited(0)),
+                false => drop(reply.is_in("refused").has("declined")),
+            }
+            assert_eq!(scratch.exists("count"), runs);
+            assert_eq!(oarlock(&scratch, &["approve"]), "");
+        }
+    }
+}
+
+#[test]
+fn a_yes_in_two_places_lets_the_call_pass_once() {
+    let (scratch, call) = (asking(""), json!({"command": "touch a"}));
+    let mut client = host(&scratch, Era::Modern);
+    let asked = client.cmd(call.clone());
+    oarlock(
+        &scratch,
+        &["approve", &id_in(&oarlock(&scratch, &["approve"]))],
+    );
+    repeat(&mut client, &call, &asked, yes("once")).exited(0);
+    assert_eq!(client.cmd(call).result["resultType"], "input_required");
+}
+
+#[test]
+fn notify_gets_each_question_once_as_data() {
+    let record =
+        r#"{ echo "$OARLOCK_QUESTION_ID"; printf '%s\n' "$1"; cat; echo end; } >>"$HOME/told""#;
+    for setting in [json!(record), json!(["sh", "-c", record, "sh"])] {
+        let scratch = asking(&format!("[approvals]\nnotify = {setting}\n"));
+        // A job could have put this where the server's `PATH` leads.
+        scratch.program(&scratch.path("bin/cat"), "echo planted");
+        let search_path = format!(
+            "{}:{}",
+            scratch.path("bin").display(),
+            scratch.search_path()
+        );
+        let mut client = scratch.serve_with_env(&[("PATH", &search_path)]);
+        let command = "touch '$(touch ~/run)' \"`echo a`\"";
+        let id = pending_id(&client.run(command));
+        assert_eq!(pending_id(&client.run(command)), id);
+        let told = || std::fs::read_to_string(scratch.home().join("told")).unwrap_or_default();
+        eventually("the command has run", || told().ends_with("end\n"));
+        let told = told();
+        let lines = Vec::from_iter(told.lines());
+        assert_eq!((lines[0], lines.len()), (&*id, 6), "{told}");
+        assert!(
+            lines[1].contains(command) && lines[1..3] == lines[3..5],
+            "{told}"
+        );
+        assert!(!scratch.home().join("run").exists());
+    }
 }

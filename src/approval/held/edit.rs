@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::ledger::{Ledger, Settled};
-use crate::approval::Question;
+use crate::approval::{Question, text};
 use crate::history::Name;
 use crate::sandbox::Protection;
 use crate::sandbox::protected::content::{Content, MOST_BYTES};
@@ -138,6 +138,10 @@ pub fn question(plan: &Plan, command: &str, edits: Vec<Edit>) -> Question {
             serde_json::to_vec(&edits).unwrap_or_default(),
         )),
         summary: format!("held back after: {command}"),
+        asks: text::field(&format!(
+            "Apply what `{command}` changed in protected files?"
+        )),
+        why: text::field(&Vec::from_iter(reasons.iter().map(|it| it.trim())).join("; ")),
         description: format!(
             "This changed while {} ran, and was held back.\n{description}",
             plan.id

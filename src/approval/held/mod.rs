@@ -15,6 +15,7 @@ use std::time::{Duration, SystemTime};
 pub use edit::{ApplyError, Edit};
 
 use super::audit::AuditLog;
+use super::notify;
 use super::pending::ApprovalStore;
 use crate::history::{Link, Query, Response, Suspects};
 use crate::os::Descriptor;
@@ -216,7 +217,8 @@ impl Holder {
 
     fn make_pending(&mut self, plan: &Plan, edits: Vec<Edit>, status: &mut Status) {
         let question = edit::question(plan, &status.whole.command, edits);
-        match ApprovalStore::new(plan.store.root(), LIFETIME).add_pending(&question) {
+        let announce = |id: &str| notify::from_supervisor(plan.notifier.as_ref(), id, &question);
+        match ApprovalStore::new(plan.store.root(), LIFETIME).add_pending(&question, announce) {
             Ok(id) => {
                 let detail = format!("{id}: held back");
                 AuditLog::of(plan).approval(

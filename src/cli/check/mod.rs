@@ -52,6 +52,7 @@ struct Answer {
 
 pub(super) fn run(engine: &Engine, args: Args) -> Result<ExitCode, Failure> {
     engine.policy().map_err(Error::from)?;
+    super::rule_warnings::of_active(engine.config());
     let request = Request {
         cwd: args.cwd,
         shell: args.shell,

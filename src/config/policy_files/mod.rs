@@ -50,6 +50,15 @@ impl Policies {
         Ok(place)
     }
 
+    /// Says why these rules could not be saved, where that is known without writing.
+    pub fn obstacle(&self, config: &Config, lines: &[String]) -> Option<PolicyError> {
+        (lines.iter()).find_map(|line| {
+            one_rule(line)
+                .and_then(|it| save::prepare(config, &it))
+                .err()
+        })
+    }
+
     /// Adds a rule after all others, for as long as this value lasts.
     pub fn keep_rule(&self, line: &str) -> Result<(), PolicyError> {
         let rule = one_rule(line)?;

@@ -79,6 +79,7 @@ pub fn prepare(engine: &Engine, request: &Request, can_ask: bool) -> Result<Plan
         secrets,
         anomalies: config.anomalies.clone(),
         recording,
+        notifier: engine.notify_command(),
         gateway: gateway::Settings {
             asking: match can_ask {
                 _ if config.non_interactive => Asking::Never,

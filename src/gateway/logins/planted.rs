@@ -1,40 +1,25 @@
 //! Keeps what a job could have written from deciding what runs outside.
 
-use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Porter;
-use crate::os::Access;
-use crate::sandbox::{Grant, Trail};
+use crate::sandbox::Reach;
 
-/// Variables whose names end so list places from which code is loaded.
-const PLACE_LISTS: [&str; 7] = [
-    "PATH",
-    "LIB",
-    "LIBRARIES",
-    "PRELOAD",
-    "LD_AUDIT",
-    "PYTHONHOME",
-    "BASH_ENV",
-];
-/// These can name code to load in ways of their own.
-const LOADER_OPTIONS: [&str; 4] = ["NODE_OPTIONS", "RUBYOPT", "PERL5OPT", "JAVA_TOOL_OPTIONS"];
 /// ssh itself stops at this depth.
 const DEEPEST_INCLUDE: usize = 16;
 
 impl Porter {
-    /// Tells whether a job could have written what is at a path, or chosen where it leads.
+    pub(super) fn reach(&self) -> Reach<'_> {
+        Reach {
+            layout: &self.briefing.layout,
+            grants: &self.briefing.grants,
+        }
+    }
+
     pub fn could_be_planted(&self, path: &Path) -> bool {
-        let trail = Trail::from(Path::new("/"), path);
-        let directories = trail.links.iter().filter_map(|link| link.parent());
-        let is_writable = |path: &Path| {
-            let opens = |it: &Grant| matches!(it, Grant::Write(above) if path.starts_with(above));
-            self.briefing.layout.base.access(path) == Access::Write
-                || self.briefing.grants.iter().any(opens)
-        };
-        !path.is_absolute() || is_writable(&trail.real) || directories.into_iter().any(is_writable)
+        self.reach().covers(path)
     }
 
     pub fn refuse_planted(&self, file: &Path) -> io::Result<()> {
@@ -100,22 +85,5 @@ impl Porter {
             Some((rest, home)) => Path::new(home).join(rest),
             None => word.into(),
         }
-    }
-
-    /// Gives a list such as `PATH`, less the places that jobs can write.
-    pub(super) fn safe_places(&self, list: &str) -> io::Result<OsString> {
-        let places = std::env::split_paths(list).filter(|it| !self.could_be_planted(it));
-        std::env::join_paths(places).map_err(io::Error::other)
-    }
-
-    /// direnv and its like point a person's variables into the workspace.
-    pub(super) fn safe_variables(&self) -> impl Iterator<Item = (&str, OsString)> {
-        self.briefing.person.iter().filter_map(|(name, value)| {
-            let value = match PLACE_LISTS.iter().any(|it| name.ends_with(it)) {
-                true => self.safe_places(value).ok().filter(|it| !it.is_empty())?,
-                false => value.into(),
-            };
-            (!LOADER_OPTIONS.contains(&name.as_str())).then_some((name.as_str(), value))
-        })
     }
 }

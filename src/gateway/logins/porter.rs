@@ -90,7 +90,8 @@ impl Porter {
 
     /// Prepares one of the person's programs: with their variables, in `/`, with no input and no terminal.
     pub fn command(&self, program: &str) -> io::Result<Command> {
-        let search_path = self.safe_places(self.variable("PATH").unwrap_or(os::DEFAULT_PATH))?;
+        let search_path =
+            (self.reach()).places_beyond(self.variable("PATH").unwrap_or(os::DEFAULT_PATH));
         let found = os::find_program(program, &search_path, Path::new("/"));
         let found = found
             .filter(|it| !self.could_be_planted(it))
@@ -101,7 +102,10 @@ impl Porter {
         let mut command = Command::new(found);
         command
             .env_clear()
-            .envs(self.safe_variables())
+            .envs(
+                self.reach()
+                    .variables_beyond(self.briefing.person.iter().cloned()),
+            )
             .env("PATH", search_path)
             .env("PWD", "/")
             .current_dir("/")

@@ -47,6 +47,11 @@ pub fn start_detached(program: &Path, argument: &str, passes_input: bool) -> io:
     Ok(ours)
 }
 
+/// Starts a copy of ourselves that is no part of a job. It gets no input here.
+pub fn start_apart(argument: &str, _input: super::streams::End) -> io::Result<Stream> {
+    start_detached(&own_executable()?, argument, false)
+}
+
 /// Leaves the starter's process tree, which `taskkill /t` would follow, and returns the pipe to it.
 pub fn detach() -> io::Result<Stream> {
     let output = io::stdout();

@@ -30,7 +30,7 @@ pub use children::{
     terminate,
 };
 pub use confine::*;
-pub use daemon::{detach, own_executable, start_detached};
+pub use daemon::{detach, own_executable, start_apart, start_detached};
 pub use files::*;
 pub use folder::*;
 pub use keyboard::*;

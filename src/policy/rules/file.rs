@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::intent::{self, Intent};
 use super::pattern::{Pattern, WholeRegex};
 use super::tokens::{self, Token};
 use super::{Rule, base_name};
@@ -14,6 +15,8 @@ const QUOTED_CHARS: usize = 80;
 pub struct PolicyFile {
     pub rules: Vec<Rule>,
     pub tests: Vec<Test>,
+    /// These comments, each with its line, look like tests.
+    pub would_be_tests: Vec<(usize, Intent)>,
     /// This is the line of the last rule, or 0.
     pub last_rule_line: usize,
 }
@@ -100,7 +103,10 @@ impl PolicyFile {
         }
         if let Some(rest) = after_test_mark(text) {
             self.tests.push(test(line, rest)?);
-        } else if !text.is_empty() && !text.starts_with('#') {
+        } else if text.starts_with('#') {
+            self.would_be_tests
+                .extend(intent::of_comment(text).map(|it| (line, it)));
+        } else if !text.is_empty() {
             if let Some(first) = self.tests.first() {
                 return Err(Problem::RuleAfterTest(first.line));
             }

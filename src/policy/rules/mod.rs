@@ -2,6 +2,7 @@
 
 mod automaton;
 mod file;
+pub mod intent;
 mod pattern;
 // This module needs the whole judge, which the fuzzer does not build.
 #[cfg(not(fuzzing))]

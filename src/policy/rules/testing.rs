@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::base_name;
 use super::file::{Mistake, PolicyFile, Problem, Test, shorten};
+use super::intent::{self, Intent};
+use super::{Rule, base_name};
 use crate::policy::gates::{self, Gates};
 use crate::policy::{Action, Argument, Decision, Finding, Policy, Proposal, Settings, Source};
 use crate::syntax::{self, Form};
+
+/// Each doubt runs tests again, and a person would not read more.
+const MOST_DOUBTS: usize = 50;
 
 impl PolicyFile {
     /// A test may hold with zo's gates or without them, so a file works under every profile.
@@ -38,6 +42,28 @@ impl PolicyFile {
             }
         }
         Ok(())
+    }
+
+    /// Gives each rule that seems not to say what was meant, unless a test shows that it does.
+    pub fn doubts(&self, workspace: &Path) -> impl Iterator<Item = (&Rule, Intent)> {
+        let doubted = self.rules.iter().enumerate().filter_map(|(index, rule)| {
+            let intent = intent::of_rule(&rule.text)?;
+            let meant = Rule::parse(&intent.line, rule.place.clone()).ok()?;
+            Some((index, rule, meant, intent))
+        });
+        doubted
+            .take(MOST_DOUBTS)
+            .filter_map(move |(index, rule, meant, intent)| {
+                let mut mended = self.clone();
+                mended
+                    .tests
+                    .retain(|it| it.command.contains(&meant.program));
+                mended.rules[index] = meant;
+                mended
+                    .run_tests(workspace)
+                    .is_ok()
+                    .then_some((rule, intent))
+            })
     }
 }
 

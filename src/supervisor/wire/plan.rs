@@ -43,6 +43,7 @@ pub struct Plan {
     pub anomalies: crate::config::AnomalyConfig,
     pub recording: Recording,
     pub gateway: crate::gateway::Settings,
+    pub notifier: Option<crate::config::Notifier>,
     pub quota: Quota,
     pub max_lifetime: Duration,
     pub forgotten_after: Duration,

@@ -5,6 +5,7 @@ mod commands;
 mod files;
 mod gates;
 mod language;
+mod warnings;
 
 use std::fs;
 use std::path::PathBuf;
