@@ -201,12 +201,14 @@ impl Judged<'_> {
             .iter()
             .take(MOST_REASONS)
             .map(|it| format!("`{}`", shown(it)));
-        let mut line = format!("Run {}", Vec::from_iter(named).join(", "));
+        // A host may cut the line at its width, so no long command can push a grant out of sight.
+        let mut line = match &grants[..] {
+            [] => "Run ".to_owned(),
+            grants => format!("Grant {} to ", shown(&Grant::list(grants))),
+        };
+        line += &Vec::from_iter(named).join(", ");
         if parts.len() > MOST_REASONS {
             line += &format!(" and {} more", parts.len() - MOST_REASONS);
-        }
-        if !grants.is_empty() {
-            line += &format!(" with the grant {}", shown(&Grant::list(&grants)));
         }
         line += &match &self.steps[..] {
             [only] if parts == [only.command.trim()] => "?".to_owned(),

@@ -336,6 +336,14 @@ fn three_lines_say_what_asks_why_and_what_always_keeps() {
         );
         assert_eq!(lines[2], "\"Always\" saves these rules: allow touch a");
     }
+    let asked = client.cmd(json!({"command": "ls", "grant": ["unconfined"]}));
+    let message = &asked.result["inputRequests"]["approval"]["params"]["message"];
+    assert!(
+        message
+            .as_str()
+            .unwrap()
+            .starts_with("Grant unconfined to `ls`?\n")
+    );
 }
 
 #[test]
