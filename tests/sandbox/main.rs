@@ -39,4 +39,5 @@ mod neighbours;
 mod network;
 mod probe;
 mod processes;
+mod terminals;
 mod toolchain;

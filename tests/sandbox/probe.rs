@@ -80,6 +80,14 @@ fn act(words: &[&str]) -> io::Result<()> {
             let _listener = UnixListener::bind_addr(&unix(name)?)?;
             UnixStream::connect_addr(&unix(name)?).map(drop)
         }
+        ["terminal"] => new_terminal().and_then(|name| stay(&name)),
+        ["use-own-terminal"] => {
+            let device = File::options()
+                .read(true)
+                .write(true)
+                .open(new_terminal()?)?;
+            Ok(rustix::termios::ttyname(device, Vec::new()).map(drop)?)
+        }
         ["socket-pair"] => {
             let (mut one, mut other) = UnixStream::pair()?;
             one.write_all(b"x")?;
@@ -152,6 +160,14 @@ fn unix(name: &str) -> io::Result<SocketAddr> {
         Some(name) => SocketAddr::from_abstract_name(name),
         None => SocketAddr::from_pathname(name),
     }
+}
+
+/// Makes a pseudo-terminal that lasts as long as this process, and gives its path.
+fn new_terminal() -> io::Result<String> {
+    use rustix::pty::{self, OpenptFlags};
+    let ours = leak(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?);
+    pty::unlockpt(ours)?;
+    Ok(pty::ptsname(ours, Vec::new())?.to_string_lossy().into())
 }
 
 fn leak<T>(listener: T) -> &'static T {

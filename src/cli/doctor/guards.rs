@@ -93,6 +93,11 @@ impl Engine {
                  protected file is put back after the job instead of refused.",
             ),
             (
+                has_sandbox && !makes_exceptions && settings.mode != Mode::Off,
+                "Without namespaces, a job can open your other terminal windows, to write there \
+                 or to read what you type.",
+            ),
+            (
                 !makes_exceptions && is("listed_hosts", Standing::Holds),
                 "Without namespaces, `--network listed` holds TCP, but a program that sets out to \
                  can still send UDP, DNS queries included.",

@@ -88,6 +88,11 @@ impl ReadySandbox {
     pub fn has_mounts(&self) -> bool {
         true
     }
+
+    /// There is one set of terminals here, and the profile says which a job may open.
+    pub(in crate::os) fn terminals(&self) -> Option<&std::os::fd::OwnedFd> {
+        None
+    }
 }
 
 impl Confiner {
@@ -111,11 +116,14 @@ impl Confiner {
 
 impl ReadySandbox {
     /// Gives the words that run `launcher` confined, when put before it.
-    pub(super) fn wrapper(&self, launcher: &Path) -> Vec<OsString> {
+    pub(super) fn wrapper(&self, launcher: &Path, terminal: Option<&Path>) -> Vec<OsString> {
         let Some(confinement) = &self.confinement else {
             return Vec::new();
         };
-        let profile = Profile::new(confinement, launcher, Path::exists);
+        let mut profile = Profile::new(confinement, launcher, Path::exists);
+        if let Some(terminal) = terminal {
+            profile.allow_terminal(terminal);
+        }
         [vec![SANDBOX_EXEC.into()], profile.arguments()].concat()
     }
 }

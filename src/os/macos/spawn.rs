@@ -1,7 +1,7 @@
 //! Starting a command with `posix_spawn`: through `sandbox-exec` if confined, then our launcher.
 //! Each execs the next, so the command is our own child.
 
-use std::ffi::{CString, c_int, c_short};
+use std::ffi::{CString, OsStr, c_int, c_short};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::ffi::OsStrExt;
@@ -20,9 +20,17 @@ const POSIX_SPAWN_SETSID: c_int = 0x0400;
 /// Returns once the program has been loaded, or has failed to be.
 pub fn spawn(spawn: &Spawn<'_>) -> io::Result<Spawned> {
     let own = own_executable()?;
+    let input = spawn
+        .descriptors
+        .iter()
+        .find(|it| spawn.has_terminal && it.1 == 0);
+    let terminal = input
+        .map(|it| rustix::termios::ttyname(it.0, Vec::new()))
+        .transpose()?;
+    let terminal = (terminal.as_ref()).map(|name| Path::new(OsStr::from_bytes(name.as_bytes())));
     let mut arguments = spawn
         .sandbox
-        .map_or(Vec::new(), |sandbox| sandbox.wrapper(&own));
+        .map_or(Vec::new(), |sandbox| sandbox.wrapper(&own, terminal));
     arguments.push(own.into());
     arguments.extend(launcher::arguments(spawn));
     let program = CString::new(arguments[0].as_bytes())?;

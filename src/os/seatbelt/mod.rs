@@ -55,6 +55,11 @@ impl Profile {
         profile
     }
 
+    /// Opens the terminal that was made for the job before it was confined.
+    pub fn allow_terminal(&mut self, device: &Path) {
+        self.add("allow file-read-data file-write-data", "literal", device);
+    }
+
     /// Gives the arguments that `sandbox-exec` takes before the command.
     pub fn arguments(&self) -> Vec<OsString> {
         let mut arguments = vec!["-p".into(), OsString::from(&self.text)];

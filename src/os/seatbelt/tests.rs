@@ -133,3 +133,12 @@ fn a_list_of_hosts_leaves_the_loopback_without_its_resolver_and_proxy() {
     assert!(rules.find(r#"(remote ip "localhost:*")"#).unwrap() < closed.unwrap());
     assert!(!rules.contains("*:*") && !rules.contains("mDNSResponder"));
 }
+
+#[test]
+fn a_jobs_own_terminal_is_opened_after_the_others_are_closed() {
+    let mut profile = profile(&project());
+    profile.allow_terminal(Path::new("/dev/ttys007"));
+    let last = profile.text.lines().last().unwrap();
+    assert!(last.starts_with("(allow file-read-data file-write-data (literal "));
+    assert!(profile.parameters.last().unwrap().ends_with("ttys007"));
+}

@@ -9,7 +9,7 @@ use rustix::io::ioctl_fionbio;
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, Winsize};
 
-use crate::os::TerminalModes;
+use crate::os::{ReadySandbox, TerminalModes};
 
 const TERMINAL_SIZE: Winsize = Winsize {
     ws_row: crate::os::TERMINAL_ROWS.get(),
@@ -102,14 +102,23 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Also gives the terminal's output, and the device for the command.
-    pub fn open() -> io::Result<(Self, Source, OwnedFd)> {
-        let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    /// Also gives the terminal's output, and the device for a command in this sandbox.
+    pub fn open(sandbox: Option<&ReadySandbox>) -> io::Result<(Self, Source, OwnedFd)> {
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let own_set = sandbox.and_then(ReadySandbox::terminals);
+        let ours = match own_set {
+            Some(set) => rustix::fs::openat(set, "ptmx", flags, Mode::empty())?,
+            None => pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?,
+        };
         rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
         pty::grantpt(&ours)?;
         pty::unlockpt(&ours)?;
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let device = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
+        let path = pty::ptsname(&ours, Vec::new())?;
+        let name = path.as_bytes().rsplit(|byte| *byte == b'/').next();
+        let device = match own_set.zip(name) {
+            Some((set, name)) => rustix::fs::openat(set, name, flags, Mode::empty())?,
+            None => rustix::fs::open(&path, flags, Mode::empty())?,
+        };
         termios::tcsetwinsize(&device, TERMINAL_SIZE)?;
         // Lines end as they would in a pipe.
         let mut modes = termios::tcgetattr(&device)?;

@@ -96,7 +96,7 @@ pub fn text_file(text: &[u8]) -> io::Result<End> {
 pub enum Terminal {}
 
 impl Terminal {
-    pub fn open() -> io::Result<(Self, Source, End)> {
+    pub fn open(_: Option<&super::ReadySandbox>) -> io::Result<(Self, Source, End)> {
         Err(io::Error::new(
             io::ErrorKind::Unsupported,
             "`pty` is not available on Windows. Leave it out, and give any input as `stdin`",

@@ -71,7 +71,7 @@ impl Launch<'_> {
     pub fn start(&self) -> io::Result<Running> {
         let (terminal, output, output_end) = match self.input {
             Input::Terminal(_) => {
-                Terminal::open().map(|(keys, from, to)| (Some(keys), from, to))?
+                Terminal::open(self.sandbox).map(|(keys, from, to)| (Some(keys), from, to))?
             }
             _ => os::pipe().map(|(from, to)| (None, from, to))?,
         };

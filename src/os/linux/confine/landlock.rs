@@ -13,7 +13,7 @@ use landlock::{
 };
 use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
 
-use super::Existing;
+use super::{Existing, Namespaces, terminals};
 use crate::os::{Access, Confinement};
 
 /// A temporary directory can hold any number of entries; the rest go without.
@@ -49,16 +49,18 @@ impl Ruleset {
     pub fn new(
         confinement: &Confinement,
         existing: &Existing<'_>,
-        has_mounts: bool,
+        namespaces: Option<&Namespaces>,
         lists_hosts: bool,
     ) -> io::Result<Self> {
+        let has_mounts = namespaces.is_some();
+        let consoles = terminals::consoles(confinement);
         let changes = AccessFs::from_write(ABI::V3);
         let writes = changes & !(AccessFs::MakeBlock | AccessFs::MakeChar);
         let only_readable = confinement.only_readable.as_ref();
         let masked = masks_to_back(confinement, existing);
         let reads = if only_readable.is_some() {
             AccessFs::ReadFile | AccessFs::ReadDir
-        } else if has_mounts && masked.is_empty() {
+        } else if has_mounts && masked.is_empty() && consoles.is_empty() {
             BitFlags::empty()
         } else {
             AccessFs::ReadFile.into()
@@ -94,6 +96,18 @@ impl Ruleset {
         let (unwritable, mut unreadable) = (below(Access::Write), below(Access::Read));
         if has_mounts && only_readable.is_none() {
             unreadable = masked;
+        }
+        unreadable.extend(consoles.iter().map(PathBuf::as_path));
+        if let Some(own) = namespaces.and_then(|it| it.terminals.as_ref()) {
+            let rights = AccessFs::WriteFile | AccessFs::Truncate | (reads & AccessFs::ReadFile);
+            // The maker has a rule of its own, since it may be mounted elsewhere too.
+            let maker =
+                rustix::fs::openat(own, "ptmx", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+            for file in [own, &maker] {
+                (&mut builder.rules)
+                    .add_rule(PathBeneath::new(file, rights))
+                    .map_err(io::Error::other)?;
+            }
         }
         for (path, access) in [(Path::new("/"), Access::Read)].into_iter().chain(paths()) {
             if access == Access::Write && confinement.caches.contains(path) {

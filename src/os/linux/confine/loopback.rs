@@ -30,6 +30,7 @@ impl SharedLoopback {
             Some(namespaces) => namespaces,
             None => Namespaces {
                 mount: None,
+                terminals: None,
                 ..Namespaces::create(None, true, &MountTable::new())?
             },
         };
@@ -72,6 +73,6 @@ fn borrow(path: &Path) -> Option<Namespaces> {
     Some(Namespaces {
         network: Some(descriptors.next()?),
         user: descriptors.next(),
-        mount: None,
+        ..Namespaces::default()
     })
 }

@@ -11,6 +11,7 @@ mod loopback;
 mod mounts;
 mod namespaces;
 mod neighbours;
+mod terminals;
 mod traffic;
 
 use std::cell::RefCell;
@@ -177,7 +178,7 @@ impl Confiner {
         let ruleset = support
             .confines_files
             .then(|| {
-                landlock::Ruleset::new(&confinement, &existing, namespaces.is_some(), lists_hosts)
+                landlock::Ruleset::new(&confinement, &existing, namespaces.as_ref(), lists_hosts)
             })
             .transpose()?;
         for directory in ruleset.iter().flat_map(|ruleset| &ruleset.divided) {
@@ -280,6 +281,11 @@ impl ReadySandbox {
     /// Tells whether the protected files are read-only in it.
     pub fn has_mounts(&self) -> bool {
         self.namespaces.is_some()
+    }
+
+    /// Gives the directory that it has at `/dev/pts`, if that is its own.
+    pub(in crate::os) fn terminals(&self) -> Option<&OwnedFd> {
+        self.namespaces.as_ref()?.terminals.as_ref()
     }
 
     pub(super) fn take_standby(&self) -> Option<Standby> {

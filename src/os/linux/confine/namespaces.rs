@@ -11,7 +11,7 @@ use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{Pid, WaitOptions, getegid, geteuid, waitpid};
 use rustix::thread::{self, CapabilitySet};
 
-use super::mounts;
+use super::{mounts, terminals};
 use crate::os::ProcessId;
 use crate::os::linux::{checked, spawn::in_shared_memory};
 
@@ -29,6 +29,8 @@ pub struct Namespaces {
     pub user: Option<OwnedFd>,
     pub network: Option<OwnedFd>,
     pub mount: Option<OwnedFd>,
+    /// This is the directory of the pseudo-terminals that are made inside.
+    pub terminals: Option<OwnedFd>,
 }
 
 /// Returns whether a process can get a mount namespace and use it. Ubuntu allows only the first.
@@ -93,6 +95,7 @@ impl Namespaces {
                 user: has_users.then(|| own("user")).transpose()?,
                 network: has_network.then(|| own("net")).transpose()?,
                 mount: Some(own("mnt")?),
+                terminals: terminals::mount_own(),
             })
         };
         in_child(0, set_up, |_| Ok(()))
