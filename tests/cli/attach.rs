@@ -120,7 +120,7 @@ fn a_password_reaches_the_program_alone() {
 
 #[test]
 fn so_does_one_for_a_prompt_that_draws_stars() {
-    let prompt = r#"stty -echo -icanon; printf Password:
+    let prompt = r#"stty -echo -icanon; printf '\e[1G\e[0JPassword:'
         while read -rn1 key && [ -n "$key" ]; do p+=$key; printf '*'; done"#;
     keeps_the_password(prompt, "opensesame\r");
 }

@@ -8,6 +8,7 @@ use super::tree;
 use crate::os::{
     self, CallWatch, Descriptor, Pollable, ProcessId, Source, Spawned, Terminal, TerminalModes,
 };
+use crate::view::Screen;
 
 /// How long a command must be silent before it can be said to wait for input.
 const SILENCE_BEFORE_PROMPT: Duration = Duration::from_millis(150);
@@ -129,10 +130,11 @@ impl Running {
 
     /// A guess. Shells and editors also turn echo off, so where keys come singly the prompt must say so.
     pub fn asks_for_password(&self) -> bool {
-        let prompt = String::from_utf8_lossy(&self.prompt).to_lowercase();
+        let mut screen = Screen::of_job();
+        screen.feed(&self.prompt);
+        let prompt = screen.text().to_lowercase();
         let mut words = prompt.split(|it: char| !it.is_alphabetic());
-        // A colour code leaves its `m` before a word.
-        let is_named = words.any(|it| PASSWORD_WORDS.contains(&it.trim_start_matches('m')));
+        let is_named = words.any(|it| PASSWORD_WORDS.contains(&it));
         (self.modes()).is_some_and(|it| !it.echoes && (it.edits_lines || is_named))
     }
 
