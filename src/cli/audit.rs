@@ -1,5 +1,6 @@
 //! `oarlock audit`: the latest verdicts and approvals.
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use jiff::Timestamp;
@@ -27,12 +28,15 @@ pub(super) struct Args {
 
 pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     let log = engine.approvals().audit;
-    let (entries, has_newer) = log.latest(args.lines).map_err(|source| Failure::AuditLog {
+    let (mut entries, has_newer) = log.latest(args.lines).map_err(|source| Failure::AuditLog {
         path: log.path(),
         source,
     })?;
     if has_newer {
         print::newer_left_out("entries");
+    }
+    if !args.json && io::stdout().is_terminal() {
+        entries = fold_approvals(entries);
     }
     let mut text = String::new();
     for entry in &entries {
@@ -45,6 +49,43 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
     }
     print::output(text)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Makes one entry of a command's question, its answer and the run that used the answer.
+fn fold_approvals(entries: Vec<AuditEntry>) -> Vec<AuditEntry> {
+    let mut folded: Vec<AuditEntry> = Vec::new();
+    for entry in entries {
+        let is_its_verdict = |it: &AuditEntry| it.job == entry.job && it.outcome == "ask";
+        if entry.outcome != "used" || entry.job.is_none() || !folded.iter().any(is_its_verdict) {
+            folded.push(entry);
+            continue;
+        }
+        let mut commands = vec![entry.command.clone()];
+        for verdict in folded.iter_mut().filter(|it| it.job == entry.job) {
+            commands.push(verdict.command.clone());
+            if is_its_verdict(verdict) {
+                verdict.outcome = "approved".into();
+                let details = Vec::from_iter(
+                    verdict
+                        .detail
+                        .take()
+                        .into_iter()
+                        .chain(entry.detail.clone()),
+                );
+                verdict.detail = Some(details.join("; "));
+            }
+        }
+        // An earlier question that was turned down is a story of its own.
+        let is_about = |it: &AuditEntry| {
+            it.job.is_none() && it.workspace == entry.workspace && commands.contains(&it.command)
+        };
+        let led_here =
+            |it: &AuditEntry| ["allow", "ask", "pending", "approved"].contains(&&*it.outcome);
+        let start = folded.iter().rposition(|it| is_about(it) && !led_here(it));
+        let later = folded.split_off(start.map_or(0, |at| at + 1));
+        folded.extend(later.into_iter().filter(|it| !is_about(it)));
+    }
+    folded
 }
 
 fn row(entry: &AuditEntry) -> String {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::ValueHint;
 
+use super::progress::Progress;
 use super::{Failure, foreground, own_jobs};
 use crate::config::Seconds;
 use crate::engine::{Engine, Grant, Input, Request, fork_supervisor};
@@ -71,6 +72,8 @@ pub(super) fn run(
     if passes_input {
         request.input = Input::Inherited;
     }
+    // Behind a hook, a model reads the terminal.
+    let progress = Progress::on_terminal().filter(|_| !is_hooked);
     own_jobs::answer(engine, &request, &text, door)
-        .unwrap_or_else(|| foreground::run(engine, request, None, door))
+        .unwrap_or_else(|| foreground::run(engine, request, progress, door))
 }

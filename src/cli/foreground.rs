@@ -42,19 +42,16 @@ pub(super) fn run(
         prompt::record(engine, question, answer)?;
     };
 
-    if let Some(progress) = &progress {
-        let id = job.id().to_owned();
-        let draw = |status: &Status| progress.draw(&id, &status.steps);
-        draw(job.status());
-        wait(&mut job, &interrupt, None, Some(&draw))?;
-    } else {
-        wait(&mut job, &interrupt, Some(engine.config().jobs.wait), None)?;
-        if is_live(&job) && !interrupt.is_raised() {
-            // A host that kills a slow command still gets its output, and an id to ask about.
-            let so_far = job.outcome(Show::Unseen, door)?;
-            print::view(&so_far.output, so_far.status_line.as_deref())?;
-            wait(&mut job, &interrupt, None, None)?;
-        }
+    let shown = progress.as_ref();
+    let shows_steps = shown.is_some() && !job.status().steps.is_empty();
+    let patience = (!shows_steps).then_some(engine.config().jobs.wait);
+    wait(&mut job, &interrupt, patience, shown)?;
+    if is_live(&job) && !interrupt.is_raised() {
+        // A host that kills a slow command still gets its output, and an id to ask about.
+        let so_far = job.outcome(Show::Unseen, door)?;
+        shown.inspect(|it| it.erase());
+        print::view(&so_far.output, so_far.status_line.as_deref())?;
+        wait(&mut job, &interrupt, None, shown)?;
     }
     drop(progress);
 
@@ -101,21 +98,37 @@ fn wait(
     job: &mut Job,
     interrupt: &Interrupt,
     limit: Option<Duration>,
-    on_steps: Option<&dyn Fn(&Status)>,
+    progress: Option<&Progress>,
 ) -> Result<(), Error> {
     let started = Instant::now();
+    let draw = |status: &Status| _ = progress.inspect(|it| it.draw_steps(status));
+    let shows_steps = progress.is_some() && !job.status().steps.is_empty();
+    draw(job.status());
     while is_live(job) && !interrupt.is_raised() {
         let left = limit.map(|limit| limit.saturating_sub(started.elapsed()));
         if left == Some(Duration::ZERO) {
             break;
         }
         let waited = job.wait(&Wait {
-            limit: left,
+            limit: left
+                .into_iter()
+                .chain(progress.map(|_| Progress::TICK))
+                .min(),
             interrupt: Some(interrupt),
-            on_steps,
+            on_steps: shows_steps.then_some(&draw),
             asks: true,
             ..Wait::default()
         });
+        if let Some(progress) = progress {
+            // A tick sets no limit on the time that the view may take.
+            job.reply_by = None;
+            if waited.is_err() {
+                progress.erase();
+            } else if is_live(job) && !interrupt.is_raised() {
+                job.refresh()?;
+                progress.tick(job);
+            }
+        }
         match waited.as_ref().err().and_then(Error::question) {
             Some(question) => {
                 let answer = prompt::ask(job.engine, question, interrupt)?;

@@ -1,5 +1,6 @@
 //! `oarlock policy test` and `oarlock policy show`.
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::{Failure, print};
@@ -34,13 +35,17 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<ExitCode, Failure> {
         Task::Test => test(engine)?,
         Task::Show => {
             let policy = engine.policy().map_err(Error::from)?;
-            [
+            let mut sections = [
                 settings(engine, &policy.settings),
                 built_in(),
                 remembered(engine)?,
                 own(engine, &policy.rules),
-            ]
-            .join(&String::new())
+            ];
+            // A person looks for what they wrote or granted.
+            if io::stdout().is_terminal() {
+                sections.reverse();
+            }
+            sections.join(&String::new())
         }
     };
     let text: String = lines

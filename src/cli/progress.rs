@@ -1,15 +1,18 @@
-//! A graph's steps, redrawn in place on a terminal and erased at the end.
+//! How a command or a graph's steps are getting on, redrawn in place on a terminal and erased at the end.
 //!
 //! A frame always fits the screen: the cursor cannot return to lines that wrapped or scrolled away.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use terminal_size::{Height, Width};
 use unicode_width::UnicodeWidthChar;
 
 use super::print;
-use crate::engine::{State, StepStatus};
+use crate::engine::{Job, State, Status, StepStatus};
+use crate::store::visible;
 
 /// Columns and rows of a terminal that does not tell its size.
 pub(super) const DEFAULT_SIZE: (Width, Height) = (Width(80), Height(24));
@@ -18,27 +21,62 @@ const STATE_COLUMNS: usize = 9;
 /// Ids are aligned up to this width.
 const ID_COLUMNS: usize = 20;
 
+/// A command gives way to its latest line beyond this width.
+const COMMAND_COLUMNS: usize = 20;
+const ERASE_LINE: &str = "\r\x1b[K";
+
+#[derive(Default)]
 pub(super) struct Progress {
     drawn_lines: Cell<usize>,
+    /// A lone command's line is shown, and the cursor rests at its end.
+    has_open_line: Cell<bool>,
+    /// Each running step printed this last.
+    latest: RefCell<BTreeMap<usize, String>>,
 }
 
 impl Progress {
+    /// The time and the latest lines are looked at this often, so a quick command shows nothing.
+    pub const TICK: Duration = Duration::from_millis(500);
+
     /// A display on standard error, if that is a terminal which can move its cursor.
     pub fn on_terminal() -> Option<Self> {
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        (io::stderr().is_terminal() && !is_dumb).then(|| Self {
-            drawn_lines: Cell::new(0),
-        })
+        (io::stderr().is_terminal() && !is_dumb).then(Self::default)
     }
 
-    pub fn draw(&self, job_id: &str, steps: &[StepStatus]) {
-        let (Width(columns), Height(rows)) =
-            terminal_size::terminal_size_of(io::stderr()).unwrap_or(DEFAULT_SIZE);
-        // The cursor rests on a row of its own, and some terminals wrap at the last column.
-        let lines = frame(job_id, steps, usize::from(rows).saturating_sub(1));
-        let columns = usize::from(columns).saturating_sub(1);
-        let lines: Vec<String> = lines.iter().map(|line| fit(line, columns)).collect();
-        self.replace(&lines);
+    /// Draws the job as it stands, with its latest lines.
+    pub fn tick(&self, job: &Job) {
+        let status = job.status();
+        if status.steps.is_empty() {
+            let latest = job.latest_line(0).unwrap_or_default();
+            let line = format!("[{}] {}", elapsed(&status.whole), visible(&latest));
+            print::to_stderr(&format!("{ERASE_LINE}{}", fit(&line, room().0)));
+            self.has_open_line.set(true);
+            return;
+        }
+        let running =
+            (0..status.steps.len()).filter(|&it| status.steps[it].state == State::Running);
+        let latest = running
+            .take(room().1)
+            .filter_map(|it| Some((it, visible(&job.latest_line(it)?))));
+        self.latest.replace(latest.collect());
+        self.draw_steps(status);
+    }
+
+    pub fn draw_steps(&self, status: &Status) {
+        if !status.steps.is_empty() {
+            let (columns, rows) = room();
+            let lines = frame(status, &self.latest.borrow(), rows);
+            self.replace(&Vec::from_iter(lines.iter().map(|line| fit(line, columns))));
+        }
+    }
+
+    /// Makes way for other text.
+    pub fn erase(&self) {
+        if self.has_open_line.take() {
+            print::to_stderr(ERASE_LINE);
+        }
+        self.replace(&[]);
     }
 
     fn replace(&self, lines: &[String]) {
@@ -53,12 +91,31 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.replace(&[]);
+        self.erase();
+    }
+}
+
+/// Gives the columns and rows that a frame may fill.
+fn room() -> (usize, usize) {
+    let (Width(columns), Height(rows)) =
+        terminal_size::terminal_size_of(io::stderr()).unwrap_or(DEFAULT_SIZE);
+    // The cursor rests on a row of its own, and some terminals wrap at the last column.
+    (
+        columns.saturating_sub(1).into(),
+        rows.saturating_sub(1).into(),
+    )
+}
+
+fn elapsed(step: &StepStatus) -> String {
+    match step.duration_ms / 1000 {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
     }
 }
 
 /// Gives at most `rows` lines: a summary, then the steps that matter most, in list order.
-fn frame(job_id: &str, steps: &[StepStatus], rows: usize) -> Vec<String> {
+fn frame(status: &Status, latest: &BTreeMap<usize, String>, rows: usize) -> Vec<String> {
+    let (job_id, steps) = (&status.whole.id, &status.steps);
     let mut shown: Vec<usize> = (0..steps.len()).collect();
     shown.sort_by_key(|&index| rank(&steps[index]));
     shown.truncate(rows.saturating_sub(1));
@@ -67,7 +124,11 @@ fn frame(job_id: &str, steps: &[StepStatus], rows: usize) -> Vec<String> {
     let id_columns = shown.iter().map(|&index| steps[index].id.len()).max();
     let id_columns = id_columns.unwrap_or(0).min(ID_COLUMNS);
     let mut lines = vec![summary(job_id, steps, steps.len() - shown.len())];
-    lines.extend(shown.iter().map(|&index| row(&steps[index], id_columns)));
+    lines.extend(
+        shown
+            .iter()
+            .map(|&index| row(&steps[index], latest.get(&index), id_columns)),
+    );
     lines.truncate(rows);
     lines
 }
@@ -105,18 +166,27 @@ fn summary(job_id: &str, steps: &[StepStatus], hidden: usize) -> String {
     line
 }
 
-fn row(step: &StepStatus, id_columns: usize) -> String {
+fn row(step: &StepStatus, latest: Option<&String>, id_columns: usize) -> String {
     let state = match (step.state, step.exit_code) {
         (State::Exited, Some(0)) => "ok".to_owned(),
         (State::Exited, Some(code)) => format!("exit {code}"),
         (state, _) => state.to_string(),
     };
-    let time = if is_done(step) && step.state != State::Skipped {
-        format!("{:.1}s", step.duration_ms as f64 / 1000.0)
-    } else {
-        String::new()
+    let time = match step.state {
+        State::Running => elapsed(step),
+        State::Pending | State::Skipped => String::new(),
+        _ => format!("{:.1}s", step.duration_ms as f64 / 1000.0),
     };
-    let (id, command) = (&step.id, &step.command);
+    let (id, mut command) = (&step.id, step.command.clone());
+    if let Some(latest) = latest.filter(|_| step.state == State::Running) {
+        let start = fit(&command, COMMAND_COLUMNS);
+        let cut = if start.len() < command.len() {
+            "…"
+        } else {
+            ""
+        };
+        command = format!("{start}{cut} · {latest}");
+    }
     format!("  {state:STATE_COLUMNS$} {time:>7}  {id:id_columns$}  {command}")
 }
 

@@ -1,5 +1,6 @@
 //! `oarlock ps [ID]`: the workspace's jobs, or the state of one.
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::{Failure, print};
@@ -32,7 +33,10 @@ pub(super) fn run(engine: &Engine, args: &Args, door: &FrontDoor) -> Result<Exit
         print::lines(&engine.job(id)?.outcome(show, door)?.text())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let jobs = reply::list(engine)?;
+    let jobs = match io::stdout().is_terminal() {
+        true => reply::table(engine)?,
+        false => reply::list(engine)?,
+    };
     if jobs.is_empty() {
         print::note("[no jobs in this workspace]");
     }

@@ -25,5 +25,5 @@ mod viewing;
 
 pub use expand::{Expansion, Selector, expand};
 pub use front_door::{Audience, FrontDoor, Notation};
-pub use listing::list;
+pub use listing::{list, table};
 pub use outcome::{Outcome, Show};

@@ -1,6 +1,7 @@
 //! Plays a job's archive, to find what is on its screen.
 
 use std::io;
+use std::num::NonZeroU16;
 use std::ops::ControlFlow;
 
 use crate::engine::{Error, Job};
@@ -12,6 +13,10 @@ const START_BYTES: u64 = 64 << 10;
 const END_BYTES: u64 = 2 << 20;
 /// A screen that is further behind than this skips ahead.
 const FLOOD_BYTES: u64 = 256 << 10;
+/// The latest line is sought in this much output, on a screen so wide that few lines wrap.
+const LATEST_BYTES: u64 = 4096;
+const LATEST_COLUMNS: NonZeroU16 = NonZeroU16::new(1024).unwrap();
+const LATEST_ROWS: NonZeroU16 = NonZeroU16::new(8).unwrap();
 /// Wiping a screen is slow, so the end starts no further back than this many wipes.
 const MOST_WIPES: usize = 2000;
 
@@ -27,6 +32,21 @@ impl Job<'_> {
         };
         self.note_expansion(view.bytes.len() as u64);
         Ok(view)
+    }
+
+    /// Gives the last line with any text that a step, or the lone command, has printed.
+    pub fn latest_line(&self, index: usize) -> Option<String> {
+        let reader = self.part_reader(index).ok()?;
+        let from = match reader.end().offset {
+            ..=LATEST_BYTES => Position::default(),
+            _ => reader.seek_back(LATEST_BYTES).ok()?,
+        };
+        let mut screen = Screen::new(LATEST_COLUMNS, LATEST_ROWS);
+        read(&reader, from, reader.end().offset, &mut |bytes| {
+            screen.feed(bytes)
+        })
+        .ok()?;
+        Some(screen.text().lines().last()?.trim_start().to_owned())
     }
 
     /// Brings a screen up to date that has played the output as far as `played`.

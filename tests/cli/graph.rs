@@ -101,7 +101,7 @@ fn a_terminal_shows_each_step_while_the_graph_runs() {
     let (running, screen) = start_on_terminal(&scratch, 100, 24);
 
     screen.await_text("1 of 3 steps done, 1 failed");
-    let live = screen.await_text("running            test");
+    let live = screen.await_text("s  test  ");
     assert!(
         live.contains("exit 3") && live.contains("pending"),
         "{live}"
@@ -121,7 +121,7 @@ fn progress_fits_a_small_screen_and_keeps_the_running_step_in_sight() {
     steps.push(json!({"id": "last", "run": gate.to_string()}));
     scratch.write("steps.json", json!(steps).to_string());
     let (running, screen) = start_on_terminal(&scratch, 60, 6);
-    screen.await_text("running            last");
+    screen.await_text("s  last  ");
     gate.open();
     running.finish().exits(0);
 

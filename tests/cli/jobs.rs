@@ -49,6 +49,15 @@ fn an_id_can_be_typed_as_a_status_line_shows_it() {
 }
 
 #[test]
+fn logs_default_to_the_latest_job() {
+    let scratch = Scratch::new();
+    run(&scratch, &["logs"]).exits(2).says("no jobs");
+    run(&scratch, &["-c", "echo first"]);
+    run(&scratch, &["-c", "echo second"]);
+    run(&scratch, &["logs"]).exits(0).prints("second\n");
+}
+
+#[test]
 fn logs_are_the_exact_bytes() {
     let scratch = Scratch::new();
     let id = finished_job(&scratch, r"printf 'a\r\n\033[1m\377\nend'");

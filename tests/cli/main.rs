@@ -14,5 +14,6 @@ mod graph;
 mod harness;
 mod jobs;
 mod manual;
+mod on_terminal;
 mod policies;
 mod usage;
