@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use super::args::Global;
 use super::{Failure, print};
 use crate::hosts::Host;
-use crate::hosts::hook::{Hook, HookReply, LONGEST_INPUT, ShellCall};
+use crate::hosts::hook::{Hook, HookReply, LONGEST_INPUT, ShellCall, refuse};
 
 /// Every host takes this status for a denial, and any other failure for leave to go on.
 const BLOCKS: u8 = 2;
@@ -24,6 +24,9 @@ pub(super) struct Args {
     /// Only deny or ask; the command runs as it is, unconfined
     #[arg(long)]
     judge_only: bool,
+    /// Deny every command, so that the agent uses oarlock's tools
+    #[arg(long, conflicts_with = "judge_only")]
+    refuse: bool,
 }
 
 pub(super) fn run(global: Global, args: &Args) -> ExitCode {
@@ -51,6 +54,9 @@ fn answer(mut global: Global, args: &Args) -> Result<String, Failure> {
     let mut input = Vec::new();
     let mut stdin = io::stdin().take(LONGEST_INPUT as u64 + 1);
     stdin.read_to_end(&mut input).map_err(Failure::Input)?;
+    if args.refuse {
+        return Ok(refuse(args.host, &input)?.text(args.host, None));
+    }
     let Some(call) = ShellCall::read(args.host, &input)? else {
         return Ok(HookReply::Pass { rewritten: None }.text(args.host, None));
     };

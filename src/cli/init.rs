@@ -22,8 +22,8 @@ use crate::tools::Registry;
 
 const EXAMPLES: &str = "\
 Examples:
-  oarlock init claude                      Give Claude Code oarlock's tools, in this project
-  oarlock init claude --hook               Also route its own shell through oarlock
+  oarlock init claude --exclusive          Make oarlock Claude Code's only shell, in this project
+  oarlock init claude --hook               Keep its own shell, and have oarlock judge its commands
   oarlock init codex --global --dry-run    Show what would change in your user's settings
   oarlock init gemini --network off        Global options are passed on to the server
   oarlock init --network listed            Find the hosts that this project downloads from, and list them
@@ -43,9 +43,12 @@ pub(super) struct Args {
     /// Print the changes and make none
     #[arg(long)]
     dry_run: bool,
-    /// Take out what init added; with --hook, only the hook
+    /// Take out what init added; with --hook or --exclusive, only that part
     #[arg(long, requires = "target")]
     remove: bool,
+    /// Also turn off the host's own shell, and leave the asking to oarlock
+    #[arg(long, requires = "target")]
+    exclusive: bool,
     /// Also route the host's own shell tool through oarlock
     #[arg(long, requires = "target")]
     hook: bool,
@@ -158,10 +161,12 @@ fn set_up(engine: &Engine, global: &Global, target: Target, args: &Args) -> Resu
         if !args.dry_run {
             change.apply()?;
         }
-        report(change, args.dry_run)?;
+        if !change.is_record {
+            report(change, args.dry_run)?;
+        }
     }
     for note in plan.notes {
-        print::note(note);
+        print::note(&visible(&note));
     }
     Ok(())
 }
@@ -179,7 +184,9 @@ fn plan(
                 host,
                 launch,
                 workspace: &config.workspace,
+                state_dir: &config.state_dir,
                 global: args.global,
+                exclusive: args.exclusive,
                 hook: args.hook,
                 rewrite: args.rewrite,
             };
@@ -187,6 +194,11 @@ fn plan(
                 true => setup.remove(),
                 false => setup.install(),
             }
+        }
+        Target::Shell(_) if args.exclusive => {
+            return Err(Failure::Usage(
+                "--exclusive is for an agent host. Name the host, as in `oarlock init claude --exclusive`",
+            ));
         }
         Target::Shell(shell) => {
             let setup = ShellSetup {

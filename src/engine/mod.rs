@@ -101,6 +101,18 @@ impl Engine {
         }
     }
 
+    /// Gives a new client's engine whose jobs cannot write to the workspace.
+    pub(crate) fn read_only(&self) -> Self {
+        let mut config = Config::clone(&self.config);
+        config.sandbox.writable.clear();
+        config.sandbox.read_only.push(config.workspace.clone());
+        Self {
+            config: Arc::new(config),
+            layouts: Arc::default(),
+            ..self.for_new_client()
+        }
+    }
+
     pub(crate) fn config(&self) -> &Config {
         &self.config
     }

@@ -19,3 +19,34 @@ pub enum Host {
     /// Visual Studio Code
     Vscode,
 }
+
+impl Host {
+    /// Gives the word that names the host on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+            Self::Cursor => "cursor",
+            Self::Vscode => "vscode",
+        }
+    }
+
+    /// An editor has no setting that turns its terminal tool off, so a hook has to refuse it.
+    fn is_editor(self) -> bool {
+        matches!(self, Self::Cursor | Self::Vscode)
+    }
+
+    /// Names the host's own tools that take a command.
+    fn shell_tools(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude => &["Bash", "Monitor", "PowerShell"],
+            Self::Codex => &["Bash"],
+            Self::Gemini => &["run_shell_command"],
+            Self::Opencode => &["Bash", "bash"],
+            Self::Cursor => &["Shell"],
+            Self::Vscode => &["run_in_terminal", "runTerminalCommand"],
+        }
+    }
+}

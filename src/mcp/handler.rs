@@ -15,6 +15,7 @@ use tokio::task::spawn_blocking;
 
 use super::CallLimit;
 use super::elicitation::{self, OpenQuestions};
+use super::host_mode;
 use super::tasks::{self, ToolStores};
 use crate::engine::{self, Answer, Engine, Question};
 use crate::os::Interrupt;
@@ -34,6 +35,9 @@ pub(super) struct Handler {
     shared: Arc<Shared>,
     /// Over HTTP, `initialize` gives a client an engine of its own here. Other clients share one.
     own_engine: Option<OnceLock<Arc<Engine>>>,
+    /// This engine serves the calls that the host says are read-only.
+    read_only_engine: Arc<OnceLock<Arc<Engine>>>,
+    is_read_only: bool,
 }
 
 pub(super) struct Shared {
@@ -64,6 +68,8 @@ impl Handler {
         Ok(Self {
             shared,
             own_engine: None,
+            read_only_engine: Arc::default(),
+            is_read_only: false,
         })
     }
 
@@ -72,12 +78,18 @@ impl Handler {
         Self {
             shared: Arc::clone(&self.shared),
             own_engine: Some(OnceLock::new()),
+            read_only_engine: Arc::default(),
+            is_read_only: false,
         }
     }
 
     fn engine(&self) -> &Arc<Engine> {
         let own = self.own_engine.as_ref().and_then(OnceLock::get);
-        own.unwrap_or(&self.shared.engine)
+        let engine = own.unwrap_or(&self.shared.engine);
+        match self.is_read_only {
+            true => (self.read_only_engine).get_or_init(|| Arc::new(engine.read_only())),
+            false => engine,
+        }
     }
 
     /// Starts the clock of a call that has just arrived.
@@ -104,6 +116,7 @@ impl Handler {
 
     pub fn release_temp(&self) {
         self.shared.engine.release_temp();
+        self.read_only_engine.get().inspect(|it| it.release_temp());
     }
 
     fn definition(&self, tool: &dyn Tool) -> rmcp::model::Tool {
@@ -235,6 +248,11 @@ impl Handler {
                 "oarlock failed inside this call ({panic}); `ps` shows whether a job started"
             )))
         })?;
+        let has_failed = (reply.result.as_ref())
+            .is_some_and(|job| job["exit_code"].as_i64().is_some_and(|code| code != 0));
+        if self.is_read_only && (has_failed || reply.is_error) {
+            reply.more_text.push(host_mode::READ_ONLY.into());
+        }
         // A cancellation that crosses the reply still withholds it.
         if is_withdrawn(context)
             && let Some(id) = reply.new_job.take()
@@ -327,9 +345,13 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let handler = Self {
+            is_read_only: host_mode::is_read_only(&context),
+            ..self.clone()
+        };
         let response = tokio::select! {
             biased;
-            response = self.answer(Arc::new(request), &context) => response,
+            response = handler.answer(Arc::new(request), &context) => response,
             never = report_progress(&context) => match never {},
         };
         response.map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))

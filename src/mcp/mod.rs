@@ -5,6 +5,7 @@
 
 mod elicitation;
 mod handler;
+mod host_mode;
 pub(crate) mod http;
 mod lines;
 mod spellings;

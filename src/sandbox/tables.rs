@@ -74,8 +74,11 @@ pub const NVIDIA_CONTROL: &str = "/dev/nvidiactl";
 pub const NVIDIA_PREFIX: &str = "nvidia";
 
 const OTHER_SETTINGS: Names = places![
-    "~/.local/bin", "~/bin";
-    macos: "~/Library/Preferences"
+    "~/.local/bin", "~/bin", "~/.claude.json", "~/.claude/settings.json", "~/.codex/config.toml",
+    "~/.codex/hooks.json", "~/.gemini/settings.json", "~/.cursor/mcp.json", "~/.cursor/hooks.json",
+    "~/.cursor/cli-config.json", "~/.copilot/hooks", "$XDG_CONFIG_HOME/cursor/cli-config.json",
+    "$XDG_CONFIG_HOME/opencode", "$XDG_CONFIG_HOME/Code/User/mcp.json";
+    macos: "~/Library/Preferences", "~/Library/Application Support/Code/User/mcp.json"
 ];
 
 /// Returns the places that decide which code a toolchain runs.
@@ -148,7 +151,7 @@ pub const SOCKET_VARIABLES: [(&str, &str); 6] = [
 ];
 
 /// Agent hosts and editors read these in a project, and take commands or permissions from them.
-pub const HOST_SETTINGS: [&str; 19] = [
+pub const HOST_SETTINGS: [&str; 21] = [
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".claude/hooks",
@@ -157,6 +160,8 @@ pub const HOST_SETTINGS: [&str; 19] = [
     ".codex",
     ".gemini",
     ".cursor",
+    ".github/hooks",
+    ".copilot/hooks",
     ".vscode/mcp.json",
     ".vscode/tasks.json",
     ".vscode/settings.json",

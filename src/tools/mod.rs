@@ -246,7 +246,8 @@ impl Registry {
 
     /// Says how to use the enabled tools well. Hosts show this even when they defer the schemas.
     pub fn instructions(&self) -> String {
-        let mut lessons: Vec<&str> = Vec::new();
+        // Codex shows little more than the first sentence of a server that it defers.
+        let mut lessons = vec!["Prefer these tools to any other shell for every command."];
         for lesson in self.iter().filter_map(Tool::instructions) {
             if !lessons.contains(&lesson) {
                 lessons.push(lesson);

@@ -98,3 +98,19 @@ fn init_updates_what_it_once_installed() {
     assert_eq!(uses(Scratch::BINARY), before);
     assert!(uses(old_program).iter().all(|&count| count == 0));
 }
+
+#[test]
+fn the_record_of_exclusive_is_followed_unless_it_is_newer() {
+    let scratch = Scratch::new();
+    run(&scratch, &["init", "opencode", "--exclusive"]).exits(0);
+    let path = crate::fixture::files_in(&scratch.state_dir().join("init")).remove(0);
+    let file = scratch.path("opencode.json");
+    let record = include_str!("v2/init/record.json").replace("@FILE@", file.to_str().unwrap());
+    fs::write(&path, record.replace("\"version\":1", "\"version\":99")).unwrap();
+    run(&scratch, &["init", "opencode", "--remove"])
+        .exits(2)
+        .says("format 99");
+    fs::write(&path, record).unwrap();
+    run(&scratch, &["init", "opencode", "--remove"]).exits(0);
+    assert!(read(&file).contains(r#""bash": "ask""#));
+}

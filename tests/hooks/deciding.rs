@@ -25,7 +25,7 @@ fn a_rewrite_keeps_the_other_arguments_and_allows_only_where_it_must() {
     let scratch = with_rules();
     for host in HOSTS {
         let answer = hook(&scratch, host, &[], "make");
-        let expected = (host == "codex").then_some("allow");
+        let expected = matches!(host, "codex" | "cursor").then_some("allow");
         assert_eq!(answer.decision.as_deref(), expected, "{host}");
         assert!(answer.command().ends_with(" -c 'make'"));
         assert_eq!(answer.arguments["timeout"], 5);
@@ -95,4 +95,35 @@ fn the_command_runs_with_the_hook_s_own_flags_from_any_directory() {
     let answer = hook(&scratch, "codex", &flags, "touch denied");
     let ran = bash(&scratch, &format!("cd sub && {}", answer.command()));
     assert!(scratch.exists("sub/denied"), "{ran:?}");
+}
+
+#[test]
+fn claude_codes_other_shell_tools_are_judged_and_never_run_unconfined_in_place_of_a_rewrite() {
+    let scratch = with_rules();
+    for tool in ["Monitor", "PowerShell"] {
+        let call = |command| json!({"tool_name": tool, "tool_input": {"command": command}});
+        send(&scratch, "claude", JUDGE_ONLY, call("touch denied")).decides("deny", "default:1");
+        assert_eq!(
+            send(&scratch, "claude", JUDGE_ONLY, call("make")),
+            Answer::default()
+        );
+        send(&scratch, "claude", &[], call("make")).decides("deny", "cannot be confined");
+    }
+    let listens = json!({"tool_name": "Monitor", "tool_input": {"ws": {"url": "ws://x"}}});
+    assert_eq!(send(&scratch, "claude", &[], listens), Answer::default());
+}
+
+#[test]
+fn the_refusing_hook_leaves_an_editor_only_our_tools_to_run_commands_with() {
+    let (scratch, refuse) = (with_rules(), &["--refuse"]);
+    for host in ["cursor", "vscode"] {
+        hook(&scratch, host, refuse, "ls").decides("deny", "oarlock server's tools");
+        send(&scratch, host, refuse, "{").decides("deny", "not the JSON");
+    }
+    let answer = |tool| send(&scratch, "vscode", refuse, json!({"tool_name": tool}));
+    answer("run_task").decides("deny", "run_task");
+    answer("mcp_oarlock_cmd").decides("allow", "");
+    for other in ["read_file", "mcp_oarlock_other_cmd"] {
+        assert_eq!(answer(other), Answer::default());
+    }
 }

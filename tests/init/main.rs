@@ -10,10 +10,12 @@ mod support;
 #[path = "../cli/harness.rs"]
 mod harness;
 
+mod exclusive;
 mod files;
 mod hosts;
 mod listed;
 mod plugin;
+mod routing;
 mod shells;
 mod start_up;
 

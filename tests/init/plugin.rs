@@ -7,10 +7,13 @@ use crate::init;
 use crate::support::Scratch;
 
 const DRIVER: &str = r#"
-import { Oarlock } from "./plugin.mjs";
-const plugin = await Oarlock({ directory: process.cwd() });
+import plugin from "./plugin.mjs";
+const [tool, directory] = [process.argv[2], process.cwd()];
+const first = (await plugin.server({ directory }))["tool.execute.before"];
+let second;
+await plugin.setup({ location: { directory }, tool: { hook: (_, hook) => (second = hook) } });
 const output = { args: { command: "ls 'a b'", workdir: "sub" } };
-await plugin["tool.execute.before"]({ tool: process.argv[2], sessionID: "s" }, output).then(
+await (tool === "shell" ? second({ tool, input: output.args }) : first({ tool }, output)).then(
   () => console.log("runs", output.args.command),
   (error) => console.log("denied", error.message),
 );
@@ -49,6 +52,7 @@ fn the_plugin_follows_the_hook_and_denies_when_it_fails() {
     ] {
         scratch.program(&hook, &format!("cat >event.json\n{script}"));
         call("bash").shows(outcome);
+        call("shell").shows(outcome);
     }
     let event = crate::json(&scratch, "event.json");
     assert_eq!(event["tool_name"], "Bash");

@@ -9,6 +9,8 @@ use std::process::ExitCode;
 
 use super::{Failure, print};
 use crate::engine::Engine;
+use crate::hosts::init::{LaunchCommand, Routing};
+use crate::store::visible;
 use guards::{Diagnosis, Standing};
 
 const EXAMPLES: &str = "\
@@ -31,6 +33,13 @@ pub(super) struct Args {
     target: String,
 }
 
+#[derive(serde::Serialize)]
+struct Findings<'a> {
+    #[serde(flatten)]
+    diagnosis: &'a Diagnosis,
+    hosts: &'a [Routing],
+}
+
 /// A probe makes no engine, since the sandbox may hide the configuration from it.
 pub(super) fn run(
     engine: impl FnOnce() -> Result<Engine, Failure>,
@@ -46,7 +55,9 @@ pub(super) fn run(
             }
         });
     }
-    let diagnosis = match engine()?.diagnose() {
+    let engine = engine()?;
+    let hosts = Routing::of_all(&engine.config().workspace, &LaunchCommand::new(Vec::new())?);
+    let diagnosis = match engine.diagnose() {
         Ok(diagnosis) => diagnosis,
         Err(error) => {
             print::note(&format!(
@@ -56,10 +67,21 @@ pub(super) fn run(
         }
     };
     print::lines(&match args.json {
-        true => serde_json::to_string(&diagnosis).unwrap_or_default(),
-        false => describe(&diagnosis),
+        true => serde_json::to_string(&Findings {
+            diagnosis: &diagnosis,
+            hosts: &hosts,
+        })
+        .unwrap_or_default(),
+        false => format!("{}\n\n{}", describe(&diagnosis), describe_hosts(&hosts)),
     })?;
     Ok(ExitCode::from(u8::from(!diagnosis.working)))
+}
+
+fn describe_hosts(hosts: &[Routing]) -> String {
+    if hosts.is_empty() {
+        return "No agent host is set up here. `oarlock init HOST --exclusive` sets one up.".into();
+    }
+    Vec::from_iter(hosts.iter().map(|it| visible(&it.sentence()))).join("\n")
 }
 
 fn describe(diagnosis: &Diagnosis) -> String {

@@ -22,8 +22,23 @@ struct Input {
     workspace_roots: Vec<String>,
 }
 
+impl Input {
+    fn read(json: &[u8]) -> Result<Self, HookError> {
+        if json.len() > LONGEST_INPUT {
+            return Err(HookError::TooLong);
+        }
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        Ok(serde_json::from_slice(json)?)
+    }
+}
+
+pub(super) fn tool_name(json: &[u8]) -> Result<String, HookError> {
+    Ok(Input::read(json)?.tool_name)
+}
+
 /// A host is about to make this call of its shell tool.
 pub struct ShellCall {
+    pub(super) tool: String,
     pub(super) command: String,
     /// All of the tool's arguments are kept, since a rewrite replaces them all.
     pub(super) arguments: Value,
@@ -36,15 +51,15 @@ pub struct ShellCall {
 impl ShellCall {
     /// Gives `None` for another tool's call, since some hosts run every hook for every tool.
     pub fn read(host: Host, json: &[u8]) -> Result<Option<Self>, HookError> {
-        if json.len() > LONGEST_INPUT {
-            return Err(HookError::TooLong);
-        }
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let input: Input = serde_json::from_slice(json)?;
+        let input = Input::read(json)?;
         if !host.shell_tools().contains(&input.tool_name.as_str()) {
             return Ok(None);
         }
         let arguments = input.tool_input;
+        // Such a monitor listens to a WebSocket, and runs nothing.
+        if input.tool_name == "Monitor" && arguments["command"].is_null() {
+            return Ok(None);
+        }
         let command = arguments["command"].as_str().ok_or(HookError::NoCommand)?;
 
         let root = host
@@ -57,6 +72,7 @@ impl ShellCall {
             .find_map(|name| arguments[name].as_str().filter(|path| !path.is_empty()));
         let directory = chosen.map_or(cwd.clone(), |chosen| cwd.join(chosen));
         Ok(Some(Self {
+            tool: input.tool_name,
             command: command.to_owned(),
             directory: directory.real_path().unwrap_or(directory),
             project: root.map_or(cwd, PathBuf::from),
@@ -66,16 +82,6 @@ impl ShellCall {
 }
 
 impl Host {
-    fn shell_tools(self) -> &'static [&'static str] {
-        match self {
-            Self::Claude | Self::Codex => &["Bash"],
-            Self::Gemini => &["run_shell_command"],
-            Self::Opencode => &["Bash", "bash"],
-            Self::Cursor => &["Shell"],
-            Self::Vscode => &["run_in_terminal", "runTerminalCommand"],
-        }
-    }
-
     /// Names the arguments that send the host's shell tool to another directory. Codex applies its
     /// own to `cwd`.
     fn directory_arguments(self) -> &'static [&'static str] {

@@ -1,14 +1,16 @@
 //! Answers a host that is about to run its own shell tool.
 //!
-//! The answer never allows anything: it denies, asks, or leaves the decision to the host.
+//! The answer never approves such a command: it denies, asks, or leaves the decision to the host.
 
 mod call;
+mod refusal;
 mod reply;
 mod wrapper;
 
 use std::path::Path;
 
 pub use call::{LONGEST_INPUT, ShellCall};
+pub use refusal::refuse;
 pub use reply::HookReply;
 pub use wrapper::DIRECTORY_DESCRIPTOR;
 use wrapper::Wrapper;
@@ -80,6 +82,14 @@ impl Hook {
     }
 
     fn decide(&self, call: &ShellCall) -> Result<HookReply, engine::Error> {
+        // The wrapper is no PowerShell, and prints nothing that a monitor could follow.
+        if !self.is_judge_only && matches!(call.tool.as_str(), "Monitor" | "PowerShell") {
+            return Ok(HookReply::Deny(format!(
+                "oarlock: a command of {} cannot be confined, so nothing was run. Use oarlock's \
+                 `cmd` tool, whose `wait_for` waits for a line of output",
+                call.tool
+            )));
+        }
         let wrapper = Wrapper {
             host: self.host,
             launcher: &self.launcher,

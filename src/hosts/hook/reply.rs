@@ -15,6 +15,8 @@ pub enum HookReply {
         rewritten: Option<String>,
     },
     Deny(String),
+    /// The tool is oarlock's own, which asks for itself.
+    Allow,
 }
 
 impl HookReply {
@@ -23,6 +25,7 @@ impl HookReply {
         let (decision, rewritten) = match self {
             Self::Pass { rewritten } => (None, rewritten),
             Self::Ask { reason, rewritten } => (Some(("ask", reason)), rewritten),
+            Self::Allow => (Some(("allow", "oarlock asks for itself".into())), None),
             Self::Deny(reason) => (Some(("deny", reason)), None),
         };
         let arguments = rewritten.zip(call).map(|(command, mut call)| {
@@ -83,6 +86,9 @@ fn as_cursor(decision: Decision, arguments: Option<Value>) -> Fields {
         fields.insert("permission".into(), decision.into());
         fields.insert("user_message".into(), reason.as_str().into());
         fields.insert("agent_message".into(), reason.into());
+    } else if arguments.is_some() {
+        // The host drops a rewrite that comes with no permission.
+        fields.insert("permission".into(), "allow".into());
     }
     fields.extend(arguments.map(|arguments| ("updated_input".into(), arguments)));
     fields

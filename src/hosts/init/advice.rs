@@ -1,51 +1,75 @@
 //! What the user still has to do, or to know, once a host is set up.
 
-use super::host::HookMode;
+use super::host::{HookMode, HostSetup};
+use super::routing::{Route, Routing};
 use crate::hosts::Host;
 
 pub(super) fn after_set_up(
-    host: Host,
+    setup: &HostSetup<'_>,
     hook: Option<HookMode>,
     is_global: bool,
-) -> Vec<&'static str> {
-    let mut notes = vec![trust(host, is_global)];
+    routing: Option<Routing>,
+) -> Vec<String> {
+    let (host, mut notes) = (setup.host, Vec::new());
+    if is_global && !setup.global {
+        notes.push(
+            "Codex reads a project's settings only once you trust the project, so this is set up \
+             for all your projects.",
+        );
+    }
+    notes.push(next_step(host, is_global || setup.exclusive));
+    if host == Host::Vscode && is_global {
+        notes.push(
+            "Where VS Code has no one folder for this entry, the workspace is the directory that \
+             VS Code was started in. Run `oarlock init vscode` in such a project.",
+        );
+    }
     if host == Host::Codex && hook.is_some() {
         notes.push("Codex skips a hook until you trust it: review it under /hooks.");
     }
-    notes.extend(match hook {
-        Some(HookMode::JudgeOnly) => Some(
-            "The hook only judges: commands of the host's own shell are not confined by oarlock, \
-             because the host's rules are not known to hold for a rewritten command. --rewrite \
-             confines them all the same.",
-        ),
-        Some(HookMode::Rewrite) => Some(
+    if hook == Some(HookMode::Rewrite) {
+        notes.push(
             "The hook rewrites commands, so the host's own deny rules and prompts may no longer \
              apply to them. Put the rules that you rely on in an oarlock policy.",
-        ),
-        None => None,
-    });
-    notes.push(own_shell(host));
-    notes
+        );
+    }
+    if setup.exclusive {
+        notes.extend(limits(host));
+        if routing.as_ref().is_some_and(|it| it.commands == Route::May) {
+            notes.push(
+                "Another of the host's settings keeps its shell on, such as a later rule, a \
+                 profile or an agent's own. Take that out.",
+            );
+        }
+    }
+    let notes = notes.into_iter().map(String::from);
+    notes.chain(routing.map(|it| it.sentence())).collect()
 }
 
-fn trust(host: Host, is_global: bool) -> &'static str {
+pub(super) fn after_removal(has_changed: bool, is_global: bool, is_shell_off: bool) -> Vec<String> {
+    let nothing = (!has_changed).then_some(match is_global {
+        true => "There was nothing to remove.",
+        false => {
+            "There was nothing to remove in this project. For your user's settings, add --global."
+        }
+    });
+    let off = is_shell_off.then_some(
+        "The host's own shell is still off, by a setting that this set-up did not record. Turn it \
+         on in the host's settings if you want it back.",
+    );
+    nothing.into_iter().chain(off).map(String::from).collect()
+}
+
+fn next_step(host: Host, is_approved: bool) -> &'static str {
     match host {
-        Host::Claude if is_global => {
-            "Restart Claude Code. To leave the asking to oarlock, add \"mcp__oarlock\" to \
-             permissions.allow in ~/.claude/settings.json."
-        }
-        Host::Claude => {
-            "Start Claude Code here and approve the server when it asks. To leave the asking to \
-             oarlock, add \"mcp__oarlock\" to permissions.allow in .claude/settings.json."
-        }
+        Host::Claude if is_approved => "Restart Claude Code.",
+        Host::Claude => "Start Claude Code here and approve the server when it asks.",
         Host::Codex => {
             "Restart Codex. It leaves the asking to oarlock, whose sandbox has the network on by \
-             default; to be asked each time, delete default_tools_approval_mode from the server's \
-             table."
+             default."
         }
         Host::Gemini => {
-            "Start Gemini CLI and trust the folder: it starts no server in an untrusted one. To \
-             leave the asking to oarlock, add \"trust\": true to the server's entry."
+            "Start Gemini CLI and trust the folder: it starts no server in an untrusted one."
         }
         Host::Opencode => "Restart OpenCode.",
         Host::Cursor => "Enable the server in Cursor's MCP settings.",
@@ -53,29 +77,21 @@ fn trust(host: Host, is_global: bool) -> &'static str {
     }
 }
 
-fn own_shell(host: Host) -> &'static str {
+/// Says what `--exclusive` cannot do in this host.
+fn limits(host: Host) -> Option<&'static str> {
     match host {
-        Host::Claude => {
-            "To turn off Claude Code's own shell, add \"Bash\" to permissions.deny in its \
-             settings.json."
-        }
-        Host::Codex => {
-            "To turn off Codex's own shell, set shell_tool = false under [features] in config.toml."
-        }
-        Host::Gemini => {
-            "To turn off Gemini CLI's own shell, add \"run_shell_command\" to tools.exclude in \
-             settings.json."
-        }
-        Host::Opencode => {
-            "To turn off OpenCode's own shell, set permission.bash to \"deny\" in opencode.json."
-        }
-        Host::Cursor => {
-            "To turn off Cursor's own shell in its CLI, add \"Shell(*)\" to permissions.deny in \
-             .cursor/cli.json. In the editor, use --hook."
-        }
-        Host::Vscode => {
-            "To turn off VS Code's own shell, untick runInTerminal under Configure Tools in the \
-             chat view."
-        }
+        Host::Claude | Host::Codex => None,
+        Host::Gemini | Host::Opencode => Some(
+            "This host cannot show oarlock's questions. The agent gives you an id to pass to \
+             `oarlock approve`.",
+        ),
+        Host::Cursor => Some(
+            "Cursor's editor cannot hide its shell from the model, so a hook refuses each use. It \
+             asks about oarlock's tools until you add oarlock:* to its MCP allowlist.",
+        ),
+        Host::Vscode => Some(
+            "No setting hides VS Code's terminal, task and test tools, so a hook refuses each use. \
+             Untick them under Configure Tools to spare the model the attempt.",
+        ),
     }
 }

@@ -20,6 +20,8 @@ pub struct Change {
     pub path: PathBuf,
     pub old: Option<String>,
     pub new: Option<String>,
+    /// The file is oarlock's own note of what it did, and no concern of the user's.
+    pub is_record: bool,
 }
 
 #[derive(Default)]
@@ -44,15 +46,13 @@ impl Changes {
                     path: path.to_owned(),
                     new: old.clone(),
                     old,
+                    is_record: false,
                 }
             }
         };
         let whole = change.new.as_deref().unwrap_or_default();
         let text = whole.strip_prefix(BOM).unwrap_or(whole);
-        let edited = edit(text).map_err(|problem| InitError::Content {
-            path: path.to_owned(),
-            problem,
-        })?;
+        let edited = edit(text).map_err(|problem| problem.in_file(path))?;
         if edited != text {
             let bom = if whole.starts_with(BOM) { BOM } else { "" };
             let goes = edited.trim_matches(['{', '}', '\r', '\n']).is_empty() && !path.is_symlink();
@@ -61,6 +61,29 @@ impl Changes {
         if change.old.is_some() || change.new.is_some() {
             self.0.push(change);
         }
+        Ok(())
+    }
+
+    /// Gives a file's text as it will be, without a BOM.
+    pub(super) fn text(&self, path: &Path) -> Result<Option<String>, InitError> {
+        let text = match self.0.iter().find(|change| change.path == path) {
+            Some(change) => change.new.clone(),
+            None => read(path)?,
+        };
+        Ok(text.map(|it| it.trim_start_matches(BOM).to_owned()))
+    }
+
+    /// Writes a record before the edits that it tells of, or removes it after they are undone, so
+    /// that a failure in between loses nothing.
+    pub(super) fn record(&mut self, path: &Path, new: Option<String>) -> Result<(), InitError> {
+        let index = if new.is_some() { 0 } else { self.0.len() };
+        let change = Change {
+            path: path.to_owned(),
+            old: read(path)?,
+            new,
+            is_record: true,
+        };
+        self.0.insert(index, change);
         Ok(())
     }
 
@@ -92,9 +115,13 @@ impl Change {
     }
 
     pub fn apply(&self) -> Result<(), InitError> {
+        let create = |directory: &Path| match self.is_record {
+            true => os::create_private_dir(directory),
+            false => fs::create_dir_all(directory),
+        };
         let done = match &self.new {
             _ if !self.is_needed() => Ok(()),
-            Some(text) => (self.path.parent().map_or(Ok(()), fs::create_dir_all))
+            Some(text) => (self.path.parent().map_or(Ok(()), create))
                 .and_then(|()| os::replace_file(&self.path, text)),
             None => fs::remove_file(&self.path),
         };

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use toml_edit::{Array, Document, DocumentMut, Item, Table, value};
 
 use super::error::FileProblem;
@@ -9,6 +10,7 @@ use super::launch::{LaunchCommand, NAME};
 
 const SERVERS: &str = "mcp_servers";
 const AGENT: &str = "SSH_AUTH_SOCK";
+const OMITTED: &str = "omit_tools_from";
 const TIMEOUT: &str = "tool_timeout_sec";
 
 /// Codex hands a server few variables. Without these, it would find other rules and jobs than the
@@ -74,6 +76,10 @@ pub(super) fn add_server(text: &str, launch: &LaunchCommand) -> Result<String, F
         {
             names.push(AGENT);
         }
+        // Otherwise the model sees only the server's name until it searches for tools.
+        if servers[NAME].get(OMITTED).is_none() {
+            servers[NAME][OMITTED] = value(Array::from_iter(["deferred"]));
+        }
         if servers[NAME].get(TIMEOUT).is_none() {
             servers[NAME][TIMEOUT] = value(super::limits::RAISED.as_secs().cast_signed());
         }
@@ -111,6 +117,40 @@ pub(super) fn remove_server(text: &str, launch: &LaunchCommand) -> Result<String
     })
 }
 
+pub(super) fn read(text: &str) -> Result<Value, FileProblem> {
+    toml::from_str(text).map_err(|error| mistake(text, error.span(), error.message()))
+}
+
+/// Sets a switch or a word, or with no `new` value removes what the keys lead to.
+pub(super) fn put(text: &str, keys: &[String], new: Option<&Value>) -> Result<String, FileProblem> {
+    edit(text, |config| {
+        let Some((last, above)) = keys.split_last() else {
+            return Ok(());
+        };
+        let mut holder: &mut dyn toml_edit::TableLike = config.as_table_mut();
+        for key in above {
+            let table = holder.entry(key).or_insert(Table::new().into());
+            holder = (table.as_table_like_mut()).ok_or(FileProblem::NotATable(key.clone()))?;
+        }
+        let new = new.map(|new| match new {
+            Value::Bool(truth) => value(*truth),
+            Value::String(word) => value(word),
+            other => value(other.to_string()),
+        });
+        match (new, holder.get_mut(last)) {
+            (Some(new), Some(old)) => replace(old, new),
+            (Some(new), None) => drop(holder.insert(last, new)),
+            (None, _) => drop(holder.remove(last)),
+        }
+        Ok(())
+    })
+}
+
+fn mistake(text: &str, span: Option<std::ops::Range<usize>>, cause: &str) -> FileProblem {
+    let before = span.and_then(|span| text.get(..span.start));
+    FileProblem::after(before.unwrap_or_default(), cause)
+}
+
 /// Keeps the comment beside the old value.
 fn replace(old: &mut Item, mut new: Item) {
     if let (Some(old), Some(new)) = (old.as_value(), new.as_value_mut()) {
@@ -128,13 +168,14 @@ fn edit(
     text: &str,
     change: impl FnOnce(&mut DocumentMut) -> Result<(), FileProblem>,
 ) -> Result<String, FileProblem> {
-    let mistake = |span: Option<std::ops::Range<usize>>, cause: &str| {
-        let before = span.and_then(|span| text.get(..span.start));
-        FileProblem::after(before.unwrap_or_default(), cause)
-    };
-    let parsed = Document::parse(text).map_err(|error| mistake(error.span(), error.message()))?;
+    let parsed =
+        Document::parse(text).map_err(|error| mistake(text, error.span(), error.message()))?;
     if let Some(servers) = parsed.get(SERVERS).filter(|it| !it.is_table_like()) {
-        return Err(mistake(servers.span(), "`mcp_servers` must be a table"));
+        return Err(mistake(
+            text,
+            servers.span(),
+            "`mcp_servers` must be a table",
+        ));
     }
     let mut config = parsed.into_mut();
     let before = config.to_string();

@@ -1,7 +1,7 @@
 //! Why set-up stopped.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum InitError {
@@ -33,6 +33,8 @@ impl InitError {
 pub enum FileProblem {
     #[error("line {line}: {cause}. Correct it and run this again")]
     Broken { line: usize, cause: String },
+    #[error("`{0}` must be a table. Correct it and run this again")]
+    NotATable(String),
     #[error("a server named `oarlock` is there that starts something else. Rename or remove it")]
     ForeignServer,
     #[error("oarlock did not write this file. Move it away")]
@@ -42,6 +44,13 @@ pub enum FileProblem {
 }
 
 impl FileProblem {
+    pub(super) fn in_file(self, path: &Path) -> InitError {
+        InitError::Content {
+            path: path.to_owned(),
+            problem: self,
+        }
+    }
+
     /// Describes a mistake that follows the text `before`.
     pub(super) fn after(before: &str, cause: impl Into<String>) -> Self {
         Self::Broken {

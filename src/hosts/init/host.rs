@@ -2,30 +2,37 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use super::changes::{Changes, SIGNATURE};
 use super::json::{self, HookList};
 use super::launch::LaunchCommand;
 use super::places::SettingsFiles;
-use super::{InitError, SetupPlan, advice, codex, limits};
+use super::routing::HostSettings;
+use super::{InitError, SetupPlan, advice, codex, document, exclusive, limits};
 use crate::hosts::Host;
 use crate::syntax::shell_line;
 
 const PLUGIN: &str = include_str!("opencode.js");
+pub(super) const JUDGE_ONLY: &str = "--judge-only";
+pub(super) const REFUSE: &str = "--refuse";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum HookMode {
     JudgeOnly,
     Rewrite,
+    /// This hook stands beside one of the others, so that each can be removed alone.
+    Refuse,
 }
 
 pub struct HostSetup<'a> {
     pub host: Host,
     pub launch: &'a LaunchCommand,
     pub workspace: &'a Path,
+    pub state_dir: &'a Path,
     pub global: bool,
+    /// Set-up also turns off the host's own shell, or only turns it on again.
+    pub exclusive: bool,
     /// Set-up adds the hook as well as the server, or removes the hook alone.
     pub hook: bool,
     /// The hook rewrites commands, although the host's own rules do not survive that.
@@ -40,7 +47,9 @@ impl HostSetup<'_> {
         let mut changes = Changes::default();
         changes.edit(&places.servers, |text| match servers_key(host) {
             Some(key) => {
-                json::add_server(text, key, &self.server_entry(), &self.defaults(), launch)
+                let is_global = places.is_global;
+                let (entry, defaults) = (self.server_entry(is_global), self.defaults(is_global));
+                json::add_server(text, key, &entry, &defaults, launch)
             }
             None => codex::add_server(text, launch),
         })?;
@@ -52,12 +61,23 @@ impl HostSetup<'_> {
         if let Some(hook) = hook {
             self.add_hook(&mut changes, &places.hooks, hook)?;
         }
-        let mut notes = advice::after_set_up(host, hook, places.is_global);
-        if places.is_global && !self.global {
-            let why = "Codex reads a project's settings only once you trust the project, so this \
-                       is set up for all your projects.";
-            notes.insert(0, why);
+        if self.exclusive {
+            exclusive::apply(&mut changes, host, &places, self.state_dir)?;
+            if host.is_editor() {
+                self.add_hook(&mut changes, &places.hooks, HookMode::Refuse)?;
+            }
         }
+        for change in changes.iter() {
+            let path = &change.path;
+            if !change.is_record && path.extension().is_some_and(|it| it == "json") {
+                // A mistake is reported by its line in the file as the user has it.
+                let text = change.old.as_deref().unwrap_or_default();
+                document::read_as(host, path, text.trim_start_matches('\u{feff}'))
+                    .map_err(|problem| problem.in_file(path))?;
+            }
+        }
+        let routing = HostSettings::read(host, self.workspace, launch, &changes).routing();
+        let notes = advice::after_set_up(self, hook, places.is_global, routing);
         Ok(SetupPlan { changes, notes })
     }
 
@@ -65,38 +85,37 @@ impl HostSetup<'_> {
         let (host, launch) = (self.host, self.launch);
         let places = SettingsFiles::of(host, self.workspace, self.global)?;
         let mut changes = Changes::default();
-        match hook_list(host) {
-            Some(list) => changes.edit(&places.hooks, |text| {
-                json::remove_hook(text, &list, |line| launch.is_hook(line, &self.name()))
-            })?,
-            None => changes.own(&places.hooks, None)?,
+        let is_all = !self.hook && !self.exclusive;
+        let (hook, exclusive) = (self.hook || is_all, self.exclusive || is_all);
+        if exclusive {
+            exclusive::take_back(&mut changes, host, &places, self.state_dir)?;
         }
-        if !self.hook {
+        let goes = |line: &str| {
+            launch.is_hook(line, host.name()) && if refuses(line) { exclusive } else { hook }
+        };
+        match hook_list(host) {
+            Some(list) => changes.edit(&places.hooks, |it| json::remove_hook(it, &list, goes))?,
+            None if hook => changes.own(&places.hooks, None)?,
+            None => {}
+        }
+        if is_all {
             changes.edit(&places.servers, |text| match servers_key(host) {
                 Some(key) => json::remove_server(text, key, launch),
                 None => codex::remove_server(text, launch),
             })?;
         }
-        let note = if changes.iter().any(|change| change.is_needed()) {
-            "If you turned off the host's own shell, turn it on again."
-        } else if places.is_global {
-            "There was nothing to remove."
-        } else {
-            "There was nothing to remove in this project. For your user's settings, add --global."
-        };
-        let notes = vec![note];
+        let is_off =
+            exclusive && HostSettings::read(host, self.workspace, launch, &changes).is_shell_off();
+        let has_changed = changes.iter().any(|change| change.is_needed());
+        let notes = advice::after_removal(has_changed, places.is_global, is_off);
         Ok(SetupPlan { changes, notes })
     }
 
-    fn name(&self) -> String {
-        let value = self.host.to_possible_value();
-        value.map(|it| it.get_name().to_owned()).unwrap_or_default()
-    }
-
-    fn server_entry(&self) -> Value {
+    fn server_entry(&self, is_global: bool) -> Value {
         let mut words = self.launch.words(&["serve"]);
         // An editor does not promise to start a server in the project.
-        if matches!(self.host, Host::Cursor | Host::Vscode) && !self.launch.names_workspace() {
+        let has_folder = !(self.host == Host::Vscode && is_global);
+        if self.host.is_editor() && has_folder && !self.launch.names_workspace() {
             words.push("--workspace=${workspaceFolder}".to_owned());
         }
         let (program, arguments) = (words.first(), words.get(1..));
@@ -108,8 +127,12 @@ impl HostSetup<'_> {
     }
 
     /// Gives the fields of our server that the user may have set otherwise.
-    fn defaults(&self) -> Value {
+    fn defaults(&self, is_global: bool) -> Value {
         match self.host {
+            // Otherwise the model sees only the tools' names until it searches for them.
+            Host::Claude => json!({"alwaysLoad": true}),
+            // This is the folder wherever `${workspaceFolder}` is, and no error where that is one.
+            Host::Vscode if is_global => json!({"cwd": "${cwd}"}),
             Host::Gemini | Host::Opencode => json!({"timeout": limits::RAISED.as_millis() as u64}),
             _ => json!({}),
         }
@@ -121,10 +144,11 @@ impl HostSetup<'_> {
         path: &Path,
         hook: HookMode,
     ) -> Result<(), InitError> {
-        let name = self.name();
+        let name = self.host.name();
         let words = self.launch.words(&match hook {
-            HookMode::JudgeOnly => vec!["hook", &name, "--judge-only"],
-            HookMode::Rewrite => vec!["hook", &name],
+            HookMode::JudgeOnly => vec!["hook", name, JUDGE_ONLY],
+            HookMode::Rewrite => vec!["hook", name],
+            HookMode::Refuse => vec!["hook", name, REFUSE],
         });
         let Some(list) = hook_list(self.host) else {
             let plugin = PLUGIN.replace("@SIGNATURE@", SIGNATURE);
@@ -132,10 +156,16 @@ impl HostSetup<'_> {
             return changes.own(path, Some(plugin));
         };
         changes.edit(path, |text| {
-            let is_ours = |line: &str| self.launch.is_hook(line, &name);
+            let is_ours = |line: &str| {
+                self.launch.is_hook(line, name) && refuses(line) == (hook == HookMode::Refuse)
+            };
             json::add_hook(text, &list, &shell_line(&words), is_ours)
         })
     }
+}
+
+fn refuses(hook: &str) -> bool {
+    shlex::split(hook).is_some_and(|words| words.iter().any(|word| word == REFUSE))
 }
 
 /// Names the JSON key that holds a host's servers. Codex has none, since its file is TOML.
@@ -156,9 +186,10 @@ fn hook_list(host: Host) -> Option<HookList> {
         fields: json!({"type": "command"}),
         version: None,
     };
+    let tools = Some(host.shell_tools().join("|"));
     match host {
-        Host::Claude | Host::Codex => Some(plain("PreToolUse", Some("Bash"))),
-        Host::Gemini => Some(plain("BeforeTool", Some("run_shell_command"))),
+        Host::Claude | Host::Codex => Some(plain("PreToolUse", tools)),
+        Host::Gemini => Some(plain("BeforeTool", tools)),
         Host::Vscode => Some(plain("PreToolUse", None)),
         Host::Cursor => Some(HookList {
             fields: json!({"matcher": "Shell", "failClosed": true}),

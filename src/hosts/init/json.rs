@@ -4,6 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
+use super::document::Edit;
 use super::error::FileProblem;
 use super::launch::{LaunchCommand, NAME};
 
@@ -25,7 +26,7 @@ const SYNTAX: ParseOptions = ParseOptions {
 pub(super) struct HookList {
     pub event: &'static str,
     /// This is the `matcher` of a group of handlers. Without it, handlers stand in the list itself.
-    pub group: Option<&'static str>,
+    pub group: Option<String>,
     /// A handler has these fields besides `command`.
     pub fields: Value,
     /// The file must state this `version`.
@@ -97,18 +98,39 @@ pub(super) fn add_hook(
             }
             None => hooks.array_value_or_set(list.event),
         };
-        if let Some(handler) = our_handlers(&entries, &is_ours).first() {
-            set(handler, "command", &command.into());
-            return Ok(());
-        }
         let mut handler = list.fields.clone();
+        let mut outgrown = None;
+        if let Some(old) = our_handlers(&entries, &is_ours).first() {
+            if !is_outgrown(old, list) {
+                set(old, "command", &command.into());
+                return Ok(());
+            }
+            handler = old.to_serde_value().unwrap_or(handler);
+            outgrown = Some(old.clone());
+        }
         handler["command"] = command.into();
-        entries.append(input(&match list.group {
+        entries.append(input(&match &list.group {
             Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
             None => handler,
         }));
+        if let Some(old) = outgrown {
+            remove_and_prune(&old.into());
+        }
         Ok(())
     })
+}
+
+/// Tells whether a handler's group matches only the first of the tools that it should. The group
+/// may hold the user's handlers too, so ours has to move.
+fn is_outgrown(handler: &CstObject, list: &HookList) -> bool {
+    let first = list.group.as_deref().and_then(|it| it.split_once('|'));
+    let group = CstNode::from(handler.clone())
+        .ancestors()
+        .find_map(|it| it.as_object());
+    let matcher = group.and_then(|group| field(&group, "matcher"));
+    first
+        .zip(matcher)
+        .is_some_and(|((first, _), matcher)| matcher == first)
 }
 
 pub(super) fn remove_hook(
@@ -134,10 +156,56 @@ pub(super) fn remove_hook(
     })
 }
 
-fn edit(
-    text: &str,
-    change: impl FnOnce(&CstObject) -> Result<(), FileProblem>,
-) -> Result<String, FileProblem> {
+pub(super) fn edit_at(text: &str, keys: &[String], how: Edit<'_>) -> Result<String, FileProblem> {
+    edit(text, |top| {
+        let Some((last, above)) = keys.split_last() else {
+            return Ok(());
+        };
+        let holder = (above.iter()).try_fold(top.clone(), |parent, key| object_at(&parent, key))?;
+        let found = member(&holder, last)?;
+        let list = || match &found {
+            Some(node) => (node.as_array()).ok_or_else(|| wrong_type(node, last, "a list")),
+            None => Ok(holder.array_value_or_set(last)),
+        };
+        match how {
+            Edit::Set(value) => set(&holder, last, value),
+            Edit::Unset => holder.get(last).into_iter().for_each(|it| it.remove()),
+            Edit::Add(item) => drop(list()?.append(input(item))),
+            Edit::Drop(item) => {
+                let mut items = list()?.elements().into_iter();
+                let ours = items.rfind(|it| it.to_serde_value().as_ref() == Some(item));
+                ours.into_iter().for_each(CstNode::remove);
+            }
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn read(text: &str) -> Result<Value, FileProblem> {
+    let value = parse(text)?.to_serde_value();
+    Ok(value.unwrap_or(json!({})))
+}
+
+/// Refuses comments or trailing commas for a host that would pass over the whole file for them.
+pub(super) fn check_dialect(text: &str, comments: bool, commas: bool) -> Result<(), FileProblem> {
+    parse(text)?;
+    let syntax = ParseOptions {
+        allow_comments: comments,
+        allow_trailing_commas: commas,
+        ..SYNTAX
+    };
+    // The tree that is edited takes comments whatever the options say.
+    let strict = jsonc_parser::parse_to_ast(text, &Default::default(), &syntax);
+    strict.map(drop).map_err(|error| FileProblem::Broken {
+        line: error.line_display(),
+        cause: format!(
+            "{} here, since the host reads no file that has one",
+            error.kind()
+        ),
+    })
+}
+
+fn parse(text: &str) -> Result<CstRootNode, FileProblem> {
     let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| FileProblem::Broken {
         line: error.line_display(),
         cause: error.kind().to_string(),
@@ -148,6 +216,14 @@ fn edit(
             "the file must hold one object",
         ));
     }
+    Ok(root)
+}
+
+fn edit(
+    text: &str,
+    change: impl FnOnce(&CstObject) -> Result<(), FileProblem>,
+) -> Result<String, FileProblem> {
+    let root = parse(text)?;
     let top = root.object_value_or_set();
     let before = root.to_string();
     change(&top)?;

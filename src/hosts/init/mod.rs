@@ -3,13 +3,16 @@
 mod advice;
 mod changes;
 mod codex;
+mod document;
 mod downloads;
 mod error;
+mod exclusive;
 mod host;
 mod json;
 mod launch;
 mod limits;
 mod places;
+mod routing;
 mod shell;
 
 pub use changes::Change;
@@ -18,11 +21,12 @@ pub use error::InitError;
 pub use host::HostSetup;
 pub use launch::LaunchCommand;
 pub use limits::{call_limit, call_limit_over_http};
+pub use routing::Routing;
 pub use shell::{Shell, ShellSetup};
 
 /// A plan says what set-up would do. Making one changes nothing.
 pub struct SetupPlan {
     pub changes: changes::Changes,
     /// The user is told these notes afterwards.
-    pub notes: Vec<&'static str>,
+    pub notes: Vec<String>,
 }

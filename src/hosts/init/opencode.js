@@ -1,5 +1,5 @@
 // @SIGNATURE@, version 1. Running it again replaces this file.
-// Passes each call of OpenCode's bash tool through oarlock's hook. Any failure denies the call.
+// Passes each call of OpenCode's shell tool through oarlock's hook. Any failure denies the call.
 import { execFile } from "node:child_process";
 
 const [program, ...words] = @COMMAND@;
@@ -16,22 +16,35 @@ function consult(event, cwd) {
   });
 }
 
+async function guard(tool, session, args, directory) {
+  if (tool !== "bash" && tool !== "shell") return;
+  const event = {
+    hook_event_name: "PreToolUse",
+    session_id: session,
+    tool_name: "Bash",
+    tool_input: args,
+    cwd: directory,
+  };
+  const reply = await consult(event, directory);
+  const verdict = (reply.trim() && JSON.parse(reply).hookSpecificOutput) || {};
+  // A plugin cannot ask, so whatever is not allowed is denied.
+  if ((verdict.permissionDecision ?? "allow") !== "allow") {
+    throw new Error(verdict.permissionDecisionReason ?? "oarlock denied this command");
+  }
+  if (verdict.updatedInput) args.command = verdict.updatedInput.command;
+}
+
 export const Oarlock = async ({ directory }) => ({
-  "tool.execute.before": async (input, output) => {
-    if (input.tool !== "bash") return;
-    const event = {
-      hook_event_name: "PreToolUse",
-      session_id: input.sessionID,
-      tool_name: "Bash",
-      tool_input: output.args,
-      cwd: directory,
-    };
-    const reply = await consult(event, directory);
-    const verdict = (reply.trim() && JSON.parse(reply).hookSpecificOutput) || {};
-    // A plugin cannot ask, so whatever is not allowed is denied.
-    if ((verdict.permissionDecision ?? "allow") !== "allow") {
-      throw new Error(verdict.permissionDecisionReason ?? "oarlock denied this command");
-    }
-    if (verdict.updatedInput) output.args.command = verdict.updatedInput.command;
-  },
+  "tool.execute.before": (input, output) => guard(input.tool, input.sessionID, output.args, directory),
 });
+
+// OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+export default {
+  id: "oarlock",
+  server: Oarlock,
+  async setup(context) {
+    await context.tool?.hook?.("execute.before", (call) =>
+      guard(call.tool, call.sessionID, call.input, context.location.directory),
+    );
+  },
+};

@@ -10,6 +10,10 @@ use crate::os::{FAMILY, Family};
 pub(super) struct SettingsFiles {
     pub servers: PathBuf,
     pub hooks: PathBuf,
+    /// This file says which tools the agent may use.
+    pub permissions: PathBuf,
+    /// This file of the project is not meant to be committed.
+    pub personal: Option<PathBuf>,
     /// The files are the user's, and hold for every project.
     pub is_global: bool,
 }
@@ -17,20 +21,46 @@ pub(super) struct SettingsFiles {
 impl SettingsFiles {
     /// Chooses the project's files where the host would read them, and else the user's.
     pub fn of(host: Host, workspace: &Path, global: bool) -> Result<Self, InitError> {
-        let is_global = global || (host == Host::Codex && !codex_trusts(workspace)?);
-        let (mut servers, hooks) = match is_global {
-            true => of_user(host)?,
-            false => of_project(host, workspace),
-        };
+        match global || (host == Host::Codex && !codex_trusts(workspace)?) {
+            true => Ok(Self::new(host, of_user(host)?, true)),
+            false => Ok(Self::of_project(host, workspace)),
+        }
+    }
+
+    pub fn of_project(host: Host, workspace: &Path) -> Self {
+        Self::new(host, of_project(host, workspace), false)
+    }
+
+    fn new(host: Host, (mut servers, hooks): (PathBuf, PathBuf), is_global: bool) -> Self {
         let commented = servers.with_extension("jsonc");
         if host == Host::Opencode && commented.exists() {
             servers = commented;
         }
-        Ok(Self {
+        let permissions = match host {
+            Host::Claude => hooks.clone(),
+            Host::Cursor if is_global => directory("CURSOR_CONFIG_DIR")
+                .or(directory("XDG_CONFIG_HOME").map(|it| it.join("cursor")))
+                .map_or(servers.with_file_name("cli-config.json"), |it| {
+                    it.join("cli-config.json")
+                }),
+            Host::Cursor => servers.with_file_name("cli.json"),
+            _ => servers.clone(),
+        };
+        Self {
+            personal: (host == Host::Claude && !is_global)
+                .then(|| hooks.with_file_name("settings.local.json")),
             servers,
             hooks,
+            permissions,
             is_global,
-        })
+        }
+    }
+
+    /// Lists these files with those that the host reads beside them, the weakest first.
+    pub fn all(self, host: Host) -> Vec<PathBuf> {
+        let plain = (host == Host::Opencode).then(|| self.servers.with_extension("json"));
+        let own = [self.servers, self.hooks, self.permissions];
+        plain.into_iter().chain(own).chain(self.personal).collect()
     }
 }
 

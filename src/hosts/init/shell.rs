@@ -61,12 +61,13 @@ impl ShellSetup<'_> {
         for file in self.start_up_files(false)? {
             changes.edit(&file, |text| with_block(text, &block))?;
         }
-        let notes = vec![
+        let notes = [
             "Start your agent from a new terminal. Its builds, tests and git commands then run \
              through oarlock; yours do not. OARLOCK_NO_HOOK=1 switches this off.",
             "Other programs, and commands in a pipe or with a redirect, are neither judged nor \
              confined. For those, use `oarlock init HOST`.",
         ];
+        let notes = notes.map(String::from).into();
         Ok(SetupPlan { changes, notes })
     }
 
@@ -77,7 +78,7 @@ impl ShellSetup<'_> {
         }
         changes.own(&self.script(), None)?;
         let is_needed = changes.iter().any(|change| change.is_needed());
-        let notes = Vec::from_iter((!is_needed).then_some("There was nothing to remove."));
+        let notes = Vec::from_iter((!is_needed).then(|| "There was nothing to remove.".into()));
         Ok(SetupPlan { changes, notes })
     }
 

@@ -32,22 +32,41 @@ class MessagesHost:
         self._server_prefix = server_prefix
         self._shell_tool = shell_tool
 
+    @property
+    def offered(self) -> set[str]:
+        """The tools whose schemas the model has been given."""
+        tools = self._conversation.request["tools"]
+        return {tool["name"] for tool in tools if not tool.get("defer_loading")}
+
+    def delegate(self) -> None:
+        """Starts a subagent of Claude Code, whose model the test then plays until `resume`."""
+        task = {"description": "Go", "prompt": "go", "subagent_type": "general-purpose"}
+        self._send("Agent", task | {"run_in_background": False})
+
+    def resume(self) -> None:
+        self._conversation.answer(DONE)
+
     def call(self, tool: str, **arguments: object) -> str:
         """Has the model call one of oarlock's tools, and returns what the model is then shown."""
-        return self._use(self._server_prefix + tool, arguments)
+        return self.use(self._server_prefix + tool, arguments)
 
     def shell(self, command: str, **arguments: object) -> str:
         """The same for the host's own shell tool."""
-        return self._use(self._shell_tool, {"command": command, "description": "Go"} | arguments)
+        return self.use(self._shell_tool, {"command": command, "description": "Go"} | arguments)
 
     def finish(self) -> None:
         self._conversation.end_with(DONE)
 
-    def _use(self, name: str, arguments: Json) -> str:
+    def _send(self, name: str, arguments: Json) -> str:
         use_id = f"toolu_{self._conversation.turn}"
         block = {"type": "tool_use", "id": use_id, "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
-        request = self._conversation.answer(_message(block, delta, "tool_use"))
+        self._conversation.answer(_message(block, delta, "tool_use"))
+        return use_id
+
+    def use(self, name: str, arguments: Json) -> str:
+        use_id = self._send(name, arguments)
+        request = self._conversation.request
         (shown,) = (
             part["content"]
             for message in request["messages"]
@@ -65,9 +84,11 @@ def _answer_chores(model: ScriptedModel) -> None:
 
 @contextmanager
 def run_claude(
-    scratch: Scratch, model: ScriptedModel, permissions: Json, *flags: str
+    scratch: Scratch, model: ScriptedModel, permissions: Json | None, *flags: str
 ) -> Iterator[MessagesHost]:
-    settings = {"permissions": permissions, "enableAllProjectMcpServers": True}
+    """Without `permissions`, it has only the settings in its files."""
+    given = {"permissions": permissions, "enableAllProjectMcpServers": True}
+    settings = {} if permissions is None else given
     env = {
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "unused",
@@ -82,7 +103,9 @@ def run_claude(
 
 
 @contextmanager
-def run_opencode(scratch: Scratch, model: ScriptedModel, bash: Json) -> Iterator[MessagesHost]:
+def run_opencode(
+    scratch: Scratch, model: ScriptedModel, bash: Json | None
+) -> Iterator[MessagesHost]:
     config = {
         "autoupdate": False,
         "share": "disabled",
@@ -93,7 +116,7 @@ def run_opencode(scratch: Scratch, model: ScriptedModel, bash: Json) -> Iterator
                 "models": {"mock": {}},
             }
         },
-        "permission": {"bash": bash},
+        "permission": {} if bash is None else {"bash": bash},
         "experimental": {"continue_loop_on_deny": True},
     }
     env = {

@@ -61,17 +61,20 @@ class Codex:
         text = {"type": "output_text", "text": "Done."}
         self._conversation.end_with(self._events(type="message", role="assistant", content=[text]))
 
+    def script(self, source: str) -> str:
+        """Has a model in code mode run JavaScript that calls its tools."""
+        return self._send(type="custom_tool_call", name="exec", input=source)
+
     def _use(self, arguments: Json, **tool: str) -> str:
+        return self._send(type="function_call", arguments=json.dumps(arguments), **tool)
+
+    def _send(self, **call: str) -> str:
         call_id = f"call_{self._conversation.turn}"
-        request = self._conversation.answer(
-            self._events(
-                type="function_call", call_id=call_id, arguments=json.dumps(arguments), **tool
-            )
-        )
+        request = self._conversation.answer(self._events(call_id=call_id, **call))
         (output,) = (
             item["output"]
             for item in request["input"]
-            if item.get("type") == "function_call_output" and item["call_id"] == call_id
+            if item.get("type") == f"{call['type']}_output" and item["call_id"] == call_id
         )
         return output if isinstance(output, str) else "\n".join(part["text"] for part in output)
 

@@ -25,6 +25,11 @@ class Gemini:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
 
+    @property
+    def offered(self) -> set[str]:
+        groups = self._conversation.request["tools"]
+        return {tool["name"] for group in groups for tool in group["functionDeclarations"]}
+
     def call(self, tool: str, **arguments: object) -> str:
         """Has the model call one of oarlock's tools, and returns what the model is then shown."""
         return self._use(f"mcp_oarlock_{tool}", arguments)

@@ -12,7 +12,7 @@ use crate::installation::{names_in, said};
 use crate::support::{Client, Reply};
 
 const STATE_FILES: &str =
-    r"^(errands|history|jobs|live|neighbours|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
+    r"^(errands|history|init|jobs|live|neighbours|workspaces|probe|swept|audit(\.1)?\.jsonl)$";
 const JOB_FILES: &str = r"^((record|views)\.jsonl|(output|step\d)\.(log|index))$";
 
 impl Round<'_> {
