@@ -3,8 +3,8 @@
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
 
-pub(super) const READ_ONLY: &str = "[oarlock: Codex is in read-only mode, so commands cannot write \
-    to the workspace. The user can change that with /permissions]";
+pub(super) const READ_ONLY: &str = "[oarlock: Codex is in read-only mode, so a command can write to \
+    the workspace only if the user approves, or changes the mode with /permissions]";
 
 /// Codex's mode can change between calls, so each call is asked.
 pub(super) fn is_read_only(context: &RequestContext<RoleServer>) -> bool {

@@ -104,3 +104,15 @@ def test_opencode_has_our_tools_and_no_shell(scratch, model):
         assert "bash" not in host.offered
         has_only_our_shell(host, scratch)
         host.finish()
+
+
+def test_opencode_2_has_our_tools_in_code_mode_and_no_shell(scratch, model):
+    init(scratch, "opencode", "--exclusive")
+    with run_opencode(scratch, model, None, is_second=True) as host:
+        assert "shell" not in host.offered
+        host.shell("touch escaped")
+        code = "return await tools.oarlock.cmd({command: 'echo answer $((6 * 7))'})"
+        assert "answer 42" in host.use("execute", {"code": code})
+        host.finish()
+
+    assert not (scratch.workspace / "escaped").exists()

@@ -139,6 +139,14 @@ def test_a_directory_argument_moves_the_command_and_not_the_workspace(
     assert "pwd" in jobs(scratch)
 
 
+def test_opencode_2_loads_the_plugin(start, scratch, model):
+    scratch.run(scratch.oarlock, "init", "opencode", "--hook", "--rewrite").check_returncode()
+    with run_opencode(scratch, model, None, is_second=True) as host:
+        assert "denied by policy" in host.shell("touch denied")
+        assert "job=cmd_" in host.shell("echo job=$OARLOCK_JOB")
+        host.finish()
+
+
 def test_claude_code_remembers_a_cd(start, scratch):
     with start("claude", "--hook", "--rewrite") as host:
         host.shell("cd sub && ls")

@@ -193,9 +193,7 @@ fn no_job_keeps_a_change_to_a_file_that_init_wrote() {
     // With the home directory as its workspace, a job is near the user's files too.
     for is_global in [false, true] {
         let scratch = Scratch::new();
-        let found = run(&scratch, &["doctor", "--json"]).stdout;
-        let is_working = serde_json::from_str::<Value>(&found).unwrap()["working"] == true;
-        if !crate::support::skip::machine_has(is_working, "a working sandbox") {
+        if !has_sandbox(&scratch) {
             return;
         }
         let before = files(&scratch);
@@ -224,4 +222,38 @@ fn no_job_keeps_a_change_to_a_file_that_init_wrote() {
             assert_eq!(std::fs::read_to_string(&path).unwrap(), text, "{path:?}");
         }
     }
+}
+
+#[test]
+fn a_call_that_codex_marks_read_only_asks_before_it_writes() {
+    let scratch = Scratch::new();
+    if !has_sandbox(&scratch) {
+        return;
+    }
+    let mut client = scratch.serve();
+    let opening = client.greeting["instructions"].as_str().unwrap();
+    assert!(opening.starts_with("Prefer these tools to any other shell"));
+    let mut call = |mode: &str, command: &str| {
+        let meta = json!({"x-codex-turn-metadata": {"sandbox_mode": mode}});
+        let call = json!({"name": "cmd", "arguments": {"command": command}, "_meta": meta});
+        client.request("tools/call", call).to_string()
+    };
+    scratch.write("write.sh", "touch scripted");
+    assert!(call("read-only", "sh write.sh").contains("read-only mode"));
+    assert!(!scratch.exists("scripted"));
+
+    let refusal = call("read-only", "touch asked");
+    assert!(!scratch.exists("asked"));
+    let (_, rest) = refusal.split_once("oarlock approve ").unwrap();
+    run(&scratch, &["approve", rest.split_once('`').unwrap().0]).exits(0);
+    let reply = call("read-only", "touch asked");
+    assert!(scratch.exists("asked"), "{reply}");
+
+    call("workspace-write", "sh write.sh");
+    assert!(scratch.exists("scripted"));
+}
+
+fn has_sandbox(scratch: &Scratch) -> bool {
+    let found: Value = serde_json::from_str(&run(scratch, &["doctor", "--json"]).stdout).unwrap();
+    crate::support::skip::machine_has(found["working"] == true, "a working sandbox")
 }

@@ -104,7 +104,7 @@ def run_claude(
 
 @contextmanager
 def run_opencode(
-    scratch: Scratch, model: ScriptedModel, bash: Json | None
+    scratch: Scratch, model: ScriptedModel, bash: Json | None, is_second: bool = False
 ) -> Iterator[MessagesHost]:
     config = {
         "autoupdate": False,
@@ -128,5 +128,8 @@ def run_opencode(
         "SHELL": "/bin/bash",
     }
     _answer_chores(model)
-    with converse(scratch, model, [optional_program("opencode"), "run", "go"], env) as conversation:
-        yield MessagesHost(conversation, "oarlock_", "bash")
+    # OpenCode 2 would otherwise leave a service running.
+    program, *flags = ["opencode2", "--standalone"] if is_second else ["opencode"]
+    argv = [str(optional_program(program)), "run", *flags, "go"]
+    with converse(scratch, model, argv, env) as conversation:
+        yield MessagesHost(conversation, "oarlock_", "shell" if is_second else "bash")
