@@ -1,11 +1,12 @@
 """Real hosts after `oarlock init HOST --exclusive`, with no permission given in any other way."""
 
 import json
+import queue
 
 from harness.anthropic import run_claude, run_opencode
-from harness.codex import NAMESPACE, configure_codex, run_codex
+from harness.codex import NAMESPACE, SUBAGENT_TASK, configure_codex, run_codex
 from harness.gemini import run_gemini
-from harness.machine import require_program
+from harness.machine import PATIENCE_SECONDS, require_program
 
 OURS = ["cmd", "ps", "expand", "undo"]
 CLAUDE_SHELLS = {"Bash", "Monitor", "PowerShell"}
@@ -53,6 +54,27 @@ def test_codex_has_our_tools_and_no_shell(scratch, model):
         assert {tool["name"] for tool in offered[NAMESPACE]["tools"]} == set(OURS)
         assert not offered.keys() & {"exec_command", "write_stdin", "shell", "shell_command"}
         has_only_our_shell(host, scratch)
+        host.finish()
+
+
+def test_a_subagent_of_codex_has_no_shell(scratch, model):
+    requests = queue.Queue()
+
+    def answer_subagent(request):
+        said = [item for item in request["input"] if item.get("role") == "user"]
+        if SUBAGENT_TASK not in json.dumps(said):
+            return None
+        requests.put(request)
+        return [{"type": "response.completed", "response": {"id": "aside"}}]
+
+    model.answer_aside = answer_subagent
+    configure_codex(scratch, model)
+    init(scratch, "codex", "--exclusive")
+    with run_codex(scratch, model) as host:
+        host.delegate()
+        offered = {tool.get("name") for tool in requests.get(timeout=PATIENCE_SECONDS)["tools"]}
+        assert NAMESPACE in offered
+        assert "exec_command" not in offered
         host.finish()
 
 

@@ -10,6 +10,7 @@ from harness.model import Json, ScriptedModel
 from harness.scratch import Scratch
 
 NAMESPACE = "mcp__oarlock"
+SUBAGENT_TASK = "The subagent's task"
 
 CONFIG = """\
 model = "mock-model"
@@ -60,6 +61,10 @@ class Codex:
         """Has the model end its turn, and checks that Codex exits cleanly."""
         text = {"type": "output_text", "text": "Done."}
         self._conversation.end_with(self._events(type="message", role="assistant", content=[text]))
+
+    def delegate(self) -> None:
+        """Starts a subagent, whose requests the test must answer aside."""
+        self._use({"message": SUBAGENT_TASK}, namespace="multi_agent_v1", name="spawn_agent")
 
     def script(self, source: str) -> str:
         """Has a model in code mode run JavaScript that calls its tools."""
