@@ -1,5 +1,7 @@
 //! Answering, and not answering by accident.
 
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use crate::harness::{Console, DOWN, PAGE_DOWN, TOO_SOON, UP, ask, asking, pending, run};
@@ -106,7 +108,7 @@ fn a_held_key_answers_one_question() {
     let console = Console::open(&scratch);
     console.press("approve");
     for _ in 0..50 {
-        std::thread::sleep(std::time::Duration::from_millis(30));
+        std::thread::sleep(Duration::from_millis(30));
         console.send("y");
     }
     console.is_on("deploy two");
@@ -118,11 +120,52 @@ fn a_held_key_answers_one_question() {
 fn a_key_does_not_land_on_a_question_that_has_just_arrived() {
     let scratch = asking();
     let console = Console::open(&scratch);
-    ask(&scratch, "deploy one");
-    console.is_on("deploy one");
-    console.send("y");
-    console.shows(TOO_SOON);
-    assert!(pending(&scratch).contains("deploy one"));
+    console.shows("No jobs yet");
+    // By then the keys are armed, so only the question can disarm them.
+    std::thread::sleep(Duration::from_secs(1));
+    // A loaded machine may press the key late, and then it rightly answers.
+    let mut round = 0;
+    crate::support::eventually("a key comes in time to be refused", || {
+        round += 1;
+        let (command, before) = (format!("deploy {round}"), Instant::now());
+        ask(&scratch, &command);
+        console.is_on(&command);
+        console.send("y");
+        let approved = format!("Approved once: {command}");
+        let text = console.until("the key has done something", |it| {
+            it.text().contains(TOO_SOON) || it.text().contains(&approved)
+        });
+        let is_refused = text.contains(TOO_SOON);
+        assert!(is_refused || before.elapsed() >= Duration::from_millis(750));
+        assert_eq!(pending(&scratch).contains(&command), is_refused);
+        is_refused
+    });
+}
+
+/// The remote is a port of the test's own, and nothing connects to it.
+#[test]
+fn a_question_about_a_fetch_offers_to_allow_a_push_too() {
+    let scratch = Scratch::new();
+    if !Kernel::Landlock(1).or_skips() || !scratch.has_or_skips("ssh") {
+        return;
+    }
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let remote = format!("ssh://git@{}/shop.git", server.local_addr().unwrap());
+    let mut git = scratch.command("git");
+    assert!(
+        git.args(["-C", "sub", "remote", "add", "origin", &remote])
+            .status()
+            .unwrap()
+            .success()
+    );
+    run(&scratch, "git -C sub fetch");
+    let console = Console::open(&scratch);
+    console.offers("also push");
+    console.shows("n  decline");
+    console.press("always, also push");
+    console.shows("Approved always, with push");
+    let access = scratch.oarlock(&["access"]).output().unwrap().stdout;
+    assert!(String::from_utf8(access).unwrap().contains("push:"));
 }
 
 #[test]

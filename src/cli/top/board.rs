@@ -87,6 +87,13 @@ impl Board {
         self.armed_at = Instant::now() + ARMING;
     }
 
+    pub fn set_legible(&mut self, is_legible: bool) {
+        if is_legible && !self.is_legible {
+            self.disarm();
+        }
+        self.is_legible = is_legible;
+    }
+
     pub fn list(&mut self, listing: Listing) {
         let before = self.rows();
         (self.questions, self.is_listed) = (listing.questions, true);

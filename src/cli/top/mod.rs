@@ -35,7 +35,10 @@ use terminal::Terminal;
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 const HANGUP: i32 = 1;
 
-const KEYS: &str = "\
+const EXAMPLES: &str = "\
+Examples:
+  oarlock top
+
 Keys:
   Up, Down       Choose a question or a job
   y, a, n        Approve the question once, approve it always, or decline it
@@ -44,7 +47,7 @@ Keys:
   q              Quit. Jobs go on";
 
 #[derive(clap::Args)]
-#[command(after_help = KEYS)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {}
 
 enum Message {
@@ -133,10 +136,14 @@ impl Console {
     fn serve(&mut self, inbox: &mpsc::Receiver<Message>) -> Result<ExitCode, Failure> {
         loop {
             let now = Instant::now();
-            let arming = Some(self.board.armed_at).filter(|&at| at > now);
-            let wake = [arming, self.probe(now)?, self.load(now)?];
+            let (probe, load) = (self.probe(now)?, self.load(now)?);
             let drawn = self.terminal.draw(|it| draw::all(it, &mut self.board));
             drawn.map_err(Failure::Console)?;
+            let wake = [
+                probe,
+                load,
+                Some(self.board.armed_at).filter(|&at| at > now),
+            ];
             let first = match wake.into_iter().flatten().min() {
                 Some(at) => (inbox.recv_timeout(at.saturating_duration_since(Instant::now()))).ok(),
                 None => inbox.recv().ok(),

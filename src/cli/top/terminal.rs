@@ -114,3 +114,52 @@ fn burst() -> io::Result<Vec<Event>> {
     }
     Ok(events)
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::File;
+    use std::io::Read;
+    use std::process::Command;
+
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{self, OpenptFlags};
+    use rustix::termios::{LocalModes, tcgetattr};
+
+    const AS_CHILD: &str = "OARLOCK_TEST_PANICS";
+
+    /// Nothing is known to make the console panic, so a copy of this test stands in for it.
+    #[test]
+    fn a_panic_on_any_thread_restores_the_terminal_first() {
+        if std::env::var_os(AS_CHILD).is_some() {
+            let _terminal = super::Terminal::open().unwrap();
+            return drop(std::thread::spawn(|| panic!("on purpose")).join());
+        }
+        let mut screen = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+        pty::grantpt(&screen).and(pty::unlockpt(&screen)).unwrap();
+        let name = pty::ptsname(&screen, Vec::new()).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let device = rustix::fs::open(name, flags, Mode::empty()).unwrap();
+        let end = || device.try_clone().unwrap();
+        let mut child = Command::new(std::env::current_exe().unwrap())
+            .args(["a_panic_on_any_thread", "--nocapture"])
+            .envs([(AS_CHILD, "1"), ("RUST_BACKTRACE", "0")])
+            .stdin(end())
+            .stdout(end())
+            .stderr(end())
+            .spawn()
+            .unwrap();
+        drop(device);
+        let mut written = Vec::new();
+        // Linux ends a terminal with an error.
+        let _ = screen.read_to_end(&mut written);
+        assert_eq!(child.wait().unwrap().code(), Some(super::PANICKED));
+        let written = String::from_utf8_lossy(&written);
+        let (before, _) = written.split_once("on purpose").expect(&written);
+        assert!(
+            before.contains("?1049h") && before.contains("?1049l"),
+            "{written:?}"
+        );
+        let modes = tcgetattr(&screen).unwrap().local_modes;
+        assert!(modes.contains(LocalModes::ECHO | LocalModes::ICANON));
+    }
+}

@@ -23,7 +23,7 @@ const CURSOR: &str = "› ";
 
 pub fn all(frame: &mut Frame, board: &mut Board) {
     let mut area = frame.area();
-    board.is_legible = area.width >= LEAST_COLUMNS && area.height >= LEAST_ROWS;
+    board.set_legible(area.width >= LEAST_COLUMNS && area.height >= LEAST_ROWS);
     if !board.is_legible {
         let text = format!("Enlarge the window to {LEAST_COLUMNS}x{LEAST_ROWS}, or press q.");
         return put(frame, area, Row::plain(&text).wrapped(area.width.into()));
