@@ -115,7 +115,7 @@ fn burst() -> io::Result<Vec<Event>> {
     Ok(events)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use std::fs::File;
     use std::io::Read;

@@ -25,7 +25,8 @@ pub fn draw(frame: &mut Frame, area: &mut Rect, board: &mut Board) {
     let at = board.questions.iter().position(|it| board.is_at(&it.id));
     let list = board.questions.iter().skip(first_row(at, count, listed));
     let mut lines = Vec::from_iter(list.take(listed).map(|pending| {
-        let text = cell(&pending.question.summary, width - 2);
+        let [asks, ..] = pending.question.headline();
+        let text = cell(&asks, width - 2);
         match board.is_at(&pending.id) {
             true => Line::from(format!("{CURSOR}{text}")).bold().reversed(),
             false => Line::from(format!("  {text}")).bold(),
