@@ -10,6 +10,7 @@ mod attach;
 mod command;
 mod config;
 mod doctor;
+mod getting_started;
 mod graph;
 mod harness;
 mod jobs;
