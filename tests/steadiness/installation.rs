@@ -19,7 +19,9 @@ impl Installation {
         let binary = scratch.root().join("oarlock");
         // A child copies it, for the reason that `Scratch::program` gives.
         let mut copy = scratch.command("cp");
-        copy.arg(Scratch::BINARY).arg(&binary);
+        let named = std::env::var_os("OARLOCK_BINARY");
+        let original = std::path::absolute(named.unwrap_or(Scratch::BINARY.into()));
+        copy.arg(original.unwrap()).arg(&binary);
         assert!(copy.status().unwrap().success());
         Self { scratch, binary }
     }

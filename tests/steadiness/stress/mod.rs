@@ -4,6 +4,7 @@
 
 mod call;
 mod checks;
+mod day;
 mod round;
 mod undoing;
 
