@@ -29,7 +29,10 @@ impl Gauges {
     pub fn read(&mut self, installation: &Installation) {
         let mut reading = BTreeMap::new();
         let mut add = |name: String, value| *reading.entry(name).or_default() += value;
-        add("processes".into(), installation.all_processes().len() as u64);
+        add(
+            "processes".into(),
+            installation.all_processes().len() as u64,
+        );
         for (name, processes) in [
             ("server", vec![self.server]),
             ("console", vec![self.console]),

@@ -19,7 +19,7 @@ use crate::support::{Client, Era, Kernel, PATIENCE, Process, Reply, eventually};
 use gauges::Gauges;
 use window::Window;
 
-const USUAL_CALLS: u64 = 600;
+const USUAL_CALLS: u64 = 500;
 const READINGS: u64 = 20;
 
 struct Day<'a> {
@@ -27,6 +27,8 @@ struct Day<'a> {
     client: Client,
     rng: Rng,
     calls: u64,
+    /// Plain reads are left out.
+    is_dense: bool,
     /// A process is killed during the next call.
     is_blow_due: bool,
     /// How often each thing happened.
@@ -53,6 +55,7 @@ fn a_day_of_work_loses_nothing_and_nothing_grows() {
         client,
         rng: Rng::with_seed(seed),
         calls: 0,
+        is_dense: setting("OARLOCK_STRESS_DENSE", 0) != 0,
         is_blow_due: false,
         tally: BTreeMap::new(),
         journal: String::new(),

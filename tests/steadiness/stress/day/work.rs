@@ -36,7 +36,10 @@ impl Day<'_> {
     }
 
     pub fn do_something(&mut self) {
-        let mut lot = Some(self.rng.u32(..KINDS.iter().map(|it| it.share).sum::<u32>()));
+        // Leaving out the first kind's share reaches the stores' limits in far fewer calls.
+        let skipped = KINDS[0].share * u32::from(self.is_dense);
+        let all: u32 = KINDS.iter().map(|it| it.share).sum();
+        let mut lot = Some(self.rng.u32(skipped..all));
         let kind = KINDS.iter().find(|kind| {
             lot = lot.and_then(|lot| lot.checked_sub(kind.share));
             lot.is_none()
