@@ -1,4 +1,4 @@
-//! What keeping history costs, in large repositories and during a build.
+//! What keeping history costs in large repositories.
 
 use std::fs;
 use std::thread::sleep;
@@ -15,7 +15,6 @@ use crate::server::{Reply, Server, resident_memory};
 use crate::timing::interleave;
 
 const EDIT: [&str; 3] = ["-i", "y/ab/ba/", "edited"];
-const SOURCES: usize = 40;
 
 pub fn large(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
     make_repository(scratch, 50_000, |number| {
@@ -47,33 +46,6 @@ pub fn huge(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
     )];
     figures.extend(later_calls(scratch, &mut server)?);
     Ok(figures)
-}
-
-pub fn build(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
-    let without = Scratch::new()?;
-    without.configure("[history]\nenabled = false\n")?;
-    let mut with_history = builder(scratch, json!(SOURCES))?;
-    let mut without_history = builder(&without, Value::Null)?;
-    let medians = interleave(7, &mut with_history, &mut without_history)?;
-    Ok(vec![
-        Figure::ratio("`cc` on 40 files, history on / off", medians).at_most(1.05),
-    ])
-}
-
-/// Each build makes objects that differ from the last, and must report `modified` of them.
-fn builder(scratch: &Scratch, modified: Value) -> Result<impl FnMut() -> Result<Duration>> {
-    for file in 0..SOURCES {
-        let function = |n| format!("int f{file}_{n}(int x) {{ return x * ROUND + {n}; }}\n");
-        let source: String = (0..20).map(function).collect();
-        fs::write(scratch.workspace().join(format!("{file}.c")), source)?;
-    }
-    let (mut server, mut round) = (Server::start(scratch)?, 0);
-    run(&mut server, "cc -c -DROUND=0 *.c")?;
-    Ok(move || {
-        round += 1;
-        let reply = run(&mut server, &format!("cc -c -DROUND={round} *.c"))?;
-        recording(&modified, &reply)
-    })
 }
 
 fn make_repository(scratch: &Scratch, count: usize, content: fn(usize) -> String) -> Result<()> {

@@ -2,6 +2,7 @@
 //!
 //! A row gets a fresh [`Scratch`] and checks every reply, so that a wrong answer is never timed.
 
+mod build;
 mod console;
 mod graph;
 mod history;
@@ -35,7 +36,7 @@ pub const ALL: &[(&str, Measure)] = &[
     ("console", console::new_job_and_flood),
     ("history-large", history::large),
     ("history-huge", history::huge),
-    ("history-build", history::build),
+    ("build", build::in_parallel),
     ("nested", nested::many_against_one),
     ("network-call", network::call),
     ("network-hosts", network::traffic),
