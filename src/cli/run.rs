@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueHint;
+use jsonc_parser::{CollectOptions, parse_to_ast};
 
 use super::progress::Progress;
 use super::{Failure, foreground};
-use crate::config::Seconds;
+use crate::config::{JSON_SYNTAX, Seconds};
 use crate::engine::{Engine, Request, Work};
 use crate::reply::{FrontDoor, Notation};
 use crate::tools;
@@ -49,7 +50,9 @@ pub(super) enum FileError {
     #[error("is over {MAX_MIB} MiB. Split the graph, or move long commands into scripts")]
     TooLarge,
     #[error(r#"is not JSON: {0}. Write a list of steps, such as ["make", "make test"]"#)]
-    Json(#[from] serde_json::Error),
+    Json(#[from] jsonc_parser::errors::ParseError),
+    #[error(r#"is empty. Write a list of steps, such as ["make", "make test"]"#)]
+    Empty,
     #[error(transparent)]
     Steps(#[from] tools::GraphError),
 }
@@ -85,6 +88,9 @@ fn read(engine: &Engine, path: &Path) -> Result<Request, FileError> {
     if source.limit() == 0 {
         return Err(FileError::TooLarge);
     }
-    let steps = serde_json::from_str(text?.trim_start_matches('\u{feff}'))?;
+    let text = text?;
+    let text = text.trim_start_matches('\u{feff}');
+    let steps = parse_to_ast(text, &CollectOptions::default(), &JSON_SYNTAX)?.value;
+    let steps = steps.ok_or(FileError::Empty)?.into();
     Ok(tools::read_graph(engine, steps)?)
 }

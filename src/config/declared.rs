@@ -34,6 +34,8 @@ pub(crate) struct Declaration {
     pub is_confined: bool,
     /// The program's output is stored and returned without masking.
     pub shows_secrets: bool,
+    /// It stands in the configuration file, and not on the command line.
+    pub is_from_file: bool,
 }
 
 impl Default for Declaration {
@@ -57,6 +59,7 @@ impl Default for Declaration {
             inherits_environment: false,
             is_confined: true,
             shows_secrets: false,
+            is_from_file: false,
         }
     }
 }

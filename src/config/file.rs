@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::lists::{Commands, HiddenPaths, Paths, Programs, RetiredKey, Shells};
 use super::tool_tables::ToolTable;
-use super::values::{AtLeast, Seconds, table};
+use super::values::{AtLeast, Choice, Seconds, table};
 use super::{Config, ConfigError, parse};
 use crate::os::Network;
 use crate::policy::Decision;
@@ -55,7 +55,7 @@ pub(super) struct File {
 pub(super) struct Shell {
     default: Option<String>,
     preferred: Option<String>,
-    default_action: Option<Decision>,
+    default_action: Option<Choice<Decision>>,
     allowed_shells: Option<Shells>,
     allowed_programs: Option<Programs>,
     allows_through_launchers: Option<bool>,
@@ -130,8 +130,8 @@ struct View {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Sandbox {
-    mode: Option<Mode>,
-    network: Option<Network>,
+    mode: Option<Choice<Mode>>,
+    network: Option<Choice<Network>>,
     hosts: Option<Vec<crate::sandbox::Host>>,
     denied_hosts: Option<Vec<crate::sandbox::Host>>,
     namespaces: Option<bool>,
@@ -199,7 +199,10 @@ impl File {
         set(&mut config.shell.preferred, self.shell.preferred);
 
         let (to, security) = (&mut config.judging, self.security);
-        set(&mut to.default_action, self.shell.default_action);
+        set(
+            &mut to.default_action,
+            self.shell.default_action.map(|it| it.0),
+        );
         set(
             &mut to.allowed_shells,
             self.shell.allowed_shells.map(|list| list.0),
@@ -274,8 +277,8 @@ impl File {
         set(&mut to.data_bytes, from.data_bytes);
 
         let (to, from) = (&mut config.sandbox, self.sandbox);
-        set(&mut to.mode, from.mode);
-        set(&mut to.network, from.network);
+        set(&mut to.mode, from.mode.map(|it| it.0));
+        set(&mut to.network, from.network.map(|it| it.0));
         set(&mut to.hosts, from.hosts);
         set(&mut to.denied_hosts, from.denied_hosts);
         set(&mut to.uses_namespaces, from.namespaces);

@@ -12,6 +12,7 @@ mod hanzo;
 mod history;
 mod lists;
 mod parse;
+mod place;
 pub(crate) mod policy_files;
 mod profile;
 mod resolve;
@@ -31,6 +32,7 @@ pub(crate) use declared::Declaration;
 pub use error::ConfigError;
 pub(crate) use history::HistoryConfig;
 pub(crate) use lists::from_home;
+pub(crate) use parse::JSON_SYNTAX;
 pub(crate) use resolve::Flags;
 pub(crate) use values::{Seconds, variable};
 

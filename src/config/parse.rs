@@ -3,10 +3,25 @@
 use std::ops::Range;
 use std::path::Path;
 
+use jsonc_parser::ParseOptions;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, Deserializer};
 
 use super::ConfigError;
+
+/// JSON that people write may have comments and trailing commas, as in editors, and nothing looser.
+pub(crate) const JSON_SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// This is the newest format that this build reads.
 const VERSION: u64 = 1;
@@ -62,13 +77,30 @@ fn describe(key: &str, message: &str) -> String {
     // serde hands over a table's valid keys only inside this message.
     let unknown = message.strip_prefix("unknown field `");
     let Some((given, expected)) = unknown.and_then(|rest| rest.rsplit_once("`, expected ")) else {
-        return format!("`{key}`: {message}");
+        return format!("`{key}`: {}", in_plain_words(message));
     };
     let valid: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     match nearest(given, &valid) {
         Some(right) => format!("unknown key `{key}`. Did you mean `{right}`?"),
         None => format!("unknown key `{key}`. Valid here: {}", valid.join(", ")),
     }
+}
+
+/// serde names Rust's types, where a person needs to know what to write.
+fn in_plain_words(message: &str) -> String {
+    const EXPECTED: [(&str, &str); 6] = [
+        ("a boolean", "true or false"),
+        ("a sequence", r#"a list, as in ["a", "b"]"#),
+        ("a map", "a table: its [name] on one line, then its keys"),
+        ("path string", "a path in quotes"),
+        ("u32", "a whole number from 0 to 4294967295"),
+        ("u64", "a whole number, at least 0"),
+    ];
+    let plain = EXPECTED.iter().find_map(|(rust, plain)| {
+        let start = message.strip_suffix(rust)?.strip_suffix("expected ")?;
+        Some(format!("{start}expected {plain}"))
+    });
+    plain.unwrap_or_else(|| message.replacen("unknown variant", "unknown value", 1))
 }
 
 fn nearest<'a>(given: &str, valid: &[&'a str]) -> Option<&'a str> {

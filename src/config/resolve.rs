@@ -85,7 +85,10 @@ impl Config {
         let wants_limit = config.sandbox.network != Network::On
             && (flags.network.is_some() || flags.sandbox.is_none());
         if wants_limit && config.sandbox.mode == Mode::Off {
-            return Err(ConfigError::NetworkUnconfined);
+            let error = ConfigError::NetworkUnconfined;
+            let key = ["sandbox", flags.network.map_or("network", |_| "mode")];
+            let placed = config.mistake_at(&key, &error);
+            return Err(placed.filter(|_| flags.sandbox.is_none()).unwrap_or(error));
         }
         config.verbose = flags.verbose;
         config.non_interactive = flags.non_interactive;

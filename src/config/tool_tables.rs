@@ -64,6 +64,7 @@ impl ToolTable {
             task_store_dir: keys.task_store_dir.map(|directory| directory.0),
             task_ttl: keys.task_ttl_seconds.map(Into::into),
             task_poll_interval: keys.task_poll_interval_seconds.map(Into::into),
+            is_from_file: true,
             ..Declaration::default()
         };
         set(&mut tool.output_limit_bytes, keys.output_limit_bytes);

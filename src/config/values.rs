@@ -134,3 +134,16 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for TableVisitor<T> {
         T::deserialize(MapAccessDeserializer::new(map))
     }
 }
+
+/// This is one of an enum's names. A value of another type is told the names too.
+pub(super) struct Choice<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(name) => name,
+            other => other.to_string(),
+        };
+        T::deserialize(de::value::StringDeserializer::new(name)).map(Self)
+    }
+}

@@ -146,7 +146,9 @@ impl Error {
     pub(crate) fn is_missing_shell(&self) -> bool {
         matches!(
             self.0,
-            Cause::Unplanned(PlanError::NoShell(_) | PlanError::NoDefaultShell(_))
+            Cause::Unplanned(
+                PlanError::NoShell(_) | PlanError::NoDefaultShell(_) | PlanError::NoShellInFile(_)
+            )
         )
     }
 

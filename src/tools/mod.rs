@@ -120,6 +120,8 @@ pub(crate) enum RegistryError {
     Unknown(#[from] UnknownTool),
     #[error(transparent)]
     Declaration(#[from] DeclarationError),
+    #[error(transparent)]
+    InFile(crate::config::ConfigError),
 }
 
 /// The tools of all profiles. `built_in_tools` in a profile's file, or `--tools`, picks among them.
@@ -164,7 +166,9 @@ impl Registry {
             .iter()
             .find(|name| names().all(|known| known != *name))
         {
-            return Err(UnknownTool::among(name, names()).into());
+            let error = UnknownTool::among(name, names());
+            let placed = config.mistake_at(&["built_in_tools", name], &error);
+            return Err(placed.map_or(error.into(), RegistryError::InFile));
         }
         let place = |tool: &dyn Tool| config.tools.iter().position(|name| name == tool.name());
         tools.retain(|tool| place(tool.as_ref()).is_some());
@@ -176,9 +180,12 @@ impl Registry {
                 true => Err(Mistake::NameTaken),
                 false => DeclaredTool::new(declaration, &config.workspace),
             };
-            tools.push(Box::new(
-                tool.map_err(|mistake| DeclarationError { name, mistake })?,
-            ));
+            tools.push(Box::new(tool.map_err(|mistake| {
+                let error = DeclarationError { name, mistake };
+                let placed = config.mistake_at(&["declared", &error.name], &error);
+                let placed = placed.filter(|_| declaration.is_from_file);
+                placed.map_or(error.into(), RegistryError::InFile)
+            })?));
         }
         Ok(Self { tools, built_in })
     }

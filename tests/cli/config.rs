@@ -116,7 +116,7 @@ fn a_mistake_names_the_file_line_and_key_and_nothing_runs() {
         (
             "[sandbox]\nhosts = 'a.test'",
             2,
-            ["sandbox.hosts", "a sequence"],
+            ["sandbox.hosts", "a list"],
         ),
         (
             "[sandbox]\n\ndenied_hosts = ['a*.test']",
@@ -179,4 +179,25 @@ fn settings_take_effect() {
 
     scratch.configure("[jobs]\nmax_lifetime_seconds = 0.2");
     run(&scratch, &["-c", "sleep 600"]).exits(124);
+}
+
+#[test]
+fn a_mistake_has_its_line_and_the_valid_values_however_late_it_is_found() {
+    let scratch = Scratch::new();
+    for (content, line, part) in [
+        ("[sandbox]\nnetwork = true", 2, "`on`, `listed`, `loopback`"),
+        ("[sandbox]\nmode = ['off']", 2, "`auto`, `required`, `off`"),
+        ("[shell]\ndefault_action = 1", 2, "`allow`, `ask`, `deny`"),
+        ("[history]\nenabled = 'no'", 2, "true or false"),
+        ("[sandbox]\nmode = 'off'\nnetwork = 'off'", 3, "the sandbox"),
+        ("built_in_tools = [\n'cmd',\n'pss']", 3, "mean `ps`"),
+        ("\n[declared.'a b']\nexec = ['ls']", 2, "a name is"),
+        ("\n\n[declared.x]\nexec = ['ls', '{a']", 3, "a brace"),
+    ] {
+        scratch.configure(content);
+        let place = format!("config.toml:{line}: ");
+        run(&scratch, &["serve"]).exits(2).says(&place).says(part);
+    }
+    scratch.configure("[shell]\ndefault = 'no-such-shell'");
+    run(&scratch, &["-c", "true"]).says("config.toml:2: the configured default shell");
 }

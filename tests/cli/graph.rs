@@ -53,12 +53,23 @@ fn a_timeout_applies_to_a_step() {
 }
 
 #[test]
+fn comments_and_trailing_commas_are_allowed() {
+    let scratch = Scratch::new();
+    let steps = "// Mine\n[\n  /* one */ {\"run\": \"echo a//b '/* c */'\",}, // last\n]";
+    scratch.write("steps.json", steps);
+    run(&scratch, &["run", "steps.json"]).shows("a//b /* c */\n");
+}
+
+#[test]
 fn a_bad_file_is_named_with_its_fault() {
     let scratch = Scratch::new();
     let missing = run(&scratch, &["run", "missing.json"]);
     missing.exits(2).says("missing.json: cannot be read");
     for (content, fault) in [
-        ("[\n\"touch ran\",\n]", "line 3"),
+        ("[\n\"touch ran\",\n,]", "line 3"),
+        ("[\n\"touch ran\"\n\"true\"]", "on line"),
+        ("// Nothing yet.\n", "is empty"),
+        (&"[".repeat(100_000), "nesting"),
         (r#"["touch ran", {"run": "true", "aftr": []}]"#, "aftr"),
         (&" ".repeat(17 << 20), "16 MiB"),
     ] {

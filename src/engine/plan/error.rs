@@ -30,6 +30,9 @@ pub enum PlanError {
     NoShell(String),
     #[error("the configured default shell {0:?} was not found. Install it, or change that setting")]
     NoDefaultShell(String),
+    /// This is the same, with its line in the configuration file.
+    #[error("{0}")]
+    NoShellInFile(String),
     #[error("`env` cannot set {0:?}: a name holds no `=`, and neither it nor its value a NUL byte")]
     Variable(String),
     #[error("`pty` takes one command, not a list of steps")]

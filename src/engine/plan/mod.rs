@@ -393,7 +393,14 @@ impl Planner<'_> {
         match given.or(self.engine.config.shell.default.as_ref()) {
             Some(name) => find(name).ok_or_else(|| match given {
                 Some(_) => PlanError::NoShell(summarize(name)),
-                None => PlanError::NoDefaultShell(summarize(name)),
+                None => {
+                    let error = PlanError::NoDefaultShell(summarize(name));
+                    let placed = self
+                        .engine
+                        .config
+                        .mistake_at(&["shell", "default", name], &error);
+                    placed.map_or(error, |it| PlanError::NoShellInFile(it.to_string()))
+                }
             }),
             None => Ok(self.engine.found_shell(cwd).clone()),
         }

@@ -7,20 +7,7 @@ use serde_json::{Value, json};
 use super::document::Edit;
 use super::error::FileProblem;
 use super::launch::{LaunchCommand, NAME};
-
-/// The parser accepts comments and trailing commas, as editors do, and nothing looser.
-const SYNTAX: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
+use crate::config::JSON_SYNTAX;
 
 /// This says where a host lists the hooks that run before a tool, and what ours looks like there.
 pub(super) struct HookList {
@@ -61,7 +48,9 @@ pub(super) fn add_server(
 
 /// Gives the `timeout` of our server under `key`, if there is such a server.
 pub(super) fn server_timeout(text: &str, key: &str) -> Option<Option<f64>> {
-    let top = CstRootNode::parse(text, &SYNTAX).ok()?.to_serde_value()?;
+    let top = CstRootNode::parse(text, &JSON_SYNTAX)
+        .ok()?
+        .to_serde_value()?;
     Some(top.get(key)?.get(NAME)?["timeout"].as_f64())
 }
 
@@ -192,7 +181,7 @@ pub(super) fn check_dialect(text: &str, comments: bool, commas: bool) -> Result<
     let syntax = ParseOptions {
         allow_comments: comments,
         allow_trailing_commas: commas,
-        ..SYNTAX
+        ..JSON_SYNTAX
     };
     // The tree that is edited takes comments whatever the options say.
     let strict = jsonc_parser::parse_to_ast(text, &Default::default(), &syntax);
@@ -206,7 +195,7 @@ pub(super) fn check_dialect(text: &str, comments: bool, commas: bool) -> Result<
 }
 
 fn parse(text: &str) -> Result<CstRootNode, FileProblem> {
-    let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| FileProblem::Broken {
+    let root = CstRootNode::parse(text, &JSON_SYNTAX).map_err(|error| FileProblem::Broken {
         line: error.line_display(),
         cause: error.kind().to_string(),
     })?;
