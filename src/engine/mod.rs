@@ -24,7 +24,6 @@ mod supervising;
 mod widening;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use crate::approval::Answered;
@@ -55,7 +54,7 @@ pub struct Engine {
     config: Arc<Config>,
     store: Store,
     environment: Arc<OnceLock<Environment>>,
-    usual_shell: Arc<OnceLock<PathBuf>>,
+    usual_shell: Arc<OnceLock<plan::UsualShell>>,
     layouts: Arc<confinement::Layouts>,
     secrets: Arc<OnceLock<Secrets>>,
     secret_files: Arc<secret_files::SecretFiles>,

@@ -1,6 +1,7 @@
 //! Verdicts: whether a command may run. Nothing here runs or changes anything.
 
 mod argument;
+mod bash_version;
 mod decision;
 mod declared;
 pub mod gates;
@@ -17,12 +18,13 @@ mod verdict;
 use std::path::{Path, PathBuf};
 
 pub use argument::Argument;
+pub use bash_version::is_old_bash;
 pub use decision::{Decision, Finding, Source};
 pub use declared::Declared;
 pub use grants::{Change, Lasting, LazyLayout, Remembered, Sandbox};
 pub use history::{Discard, History, Uncommitted};
 pub use judge::built_in_rules;
-pub use permit::{Permit, Script};
+pub use permit::{Manner, Permit, Script};
 pub use rules::Rules;
 pub use settings::Settings;
 pub use verdict::{Approval, Effects, Verdict};
@@ -43,6 +45,7 @@ pub enum Action {
 pub struct Proposal<'a> {
     pub action: &'a Action,
     pub shell: &'a Path,
+    pub manner: Manner,
     pub cwd: PathBuf,
     pub workspace: &'a Path,
     /// The call itself sets these variables. `${NAME}` is not yet expanded in them.

@@ -24,6 +24,25 @@ pub struct Script {
     pub shell: PathBuf,
     pub text: String,
     pub has_pipeline: bool,
+    #[serde(default, skip_serializing_if = "Manner::is_usual")]
+    pub manner: Manner,
+}
+
+/// A `Manner` is what a shell's name does not tell of how it reads text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Manner {
+    #[default]
+    Usual,
+    /// The shell is bash 3.
+    OldBash,
+    /// The shell is zsh, set up to treat words and globs as bash does.
+    ZshAsBash,
+}
+
+impl Manner {
+    fn is_usual(&self) -> bool {
+        *self == Self::Usual
+    }
 }
 
 impl Permit {

@@ -15,6 +15,7 @@ mod graph;
 mod harness;
 mod jobs;
 mod manual;
+mod old_bash;
 mod on_terminal;
 mod policies;
 mod usage;

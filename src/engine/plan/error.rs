@@ -26,6 +26,8 @@ pub enum PlanError {
     KeptDirectory(PathBuf),
     #[error("`keep` needs one command under bash. Leave `commands` and `shell` out")]
     CannotKeep,
+    #[error("`keep` does not work under bash 3. Leave `shell` out, or install a newer bash")]
+    OldBashCannotKeep,
     #[error("the shell {0:?} was not found. Leave `shell` out to use the default")]
     NoShell(String),
     #[error("the configured default shell {0:?} was not found. Install it, or change that setting")]

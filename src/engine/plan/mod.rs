@@ -1,7 +1,9 @@
 //! Request → plan: resolves each step's directory, shell and variables, and has it judged.
 
 mod error;
+mod only_bash;
 mod order;
+mod shell;
 mod variables;
 
 use std::io;
@@ -10,15 +12,15 @@ use std::time::SystemTime;
 
 pub use error::PlanError;
 use order::Node;
+pub use shell::UsualShell;
 use variables::JobVariables;
 
 use crate::approval::{Approved, Judged, JudgedStep};
 use crate::engine::probe::StepHistory;
 use crate::engine::{Cause, Engine, Request, Step, Work, secrets};
 use crate::gateway::{self, Asking};
-use crate::os::find_program;
-use crate::os::{self, Access, RealPath};
-use crate::policy::{Action, Approval, Declared, Policy, Proposal, Remembered, Verdict};
+use crate::os::{Access, RealPath};
+use crate::policy::{Action, Approval, Declared, Manner, Policy, Proposal, Remembered, Verdict};
 use crate::sandbox::{Grant, Layout};
 use crate::store::mask::Secrets;
 use crate::store::summarize;
@@ -199,9 +201,11 @@ pub fn judge<'a>(engine: &'a Engine, request: &'a Request) -> Result<Judged<'a>,
             (steps.collect::<Result<_, _>>()?, graph.strict)
         }
     };
-    let is_bash = |step: &JudgedStep| step.shell.file_stem() == Some("bash".as_ref());
-    let is_lone = matches!(request.work, Work::Single(_));
-    if request.ending == Ending::Variables && !(is_lone && steps.iter().all(is_bash)) {
+    let is_lone = matches!(
+        request.work,
+        Work::Single(Action::Script(_) | Action::Program(_))
+    );
+    if request.ending == Ending::Variables && !is_lone {
         return Err(PlanError::CannotKeep.into());
     }
     let own = steps.iter().flat_map(|step| &step.env).chain(&request.env);
@@ -282,10 +286,20 @@ impl Planner<'_> {
             Some(directory) => self.directory(Some(&directory.to_string_lossy().into_owned()))?,
             None => self.directory(given_cwd)?,
         };
-        let shell = self.shell(step.shell.as_ref().or(request.shell.as_ref()), &cwd)?;
+        let keeps = request.ending == Ending::Variables && matches!(request.work, Work::Single(_));
+        let named = step.shell.as_ref().or(request.shell.as_ref());
+        let (shell, manner) = (self.engine).shell(named, &cwd, (!keeps).then_some(&command))?;
+        match manner {
+            Manner::OldBash if keeps => return Err(PlanError::OldBashCannotKeep),
+            Manner::Usual if keeps && shell.file_stem() != Some("bash".as_ref()) => {
+                return Err(PlanError::CannotKeep);
+            }
+            _ => {}
+        }
         let verdict = self.policy.judge(Proposal {
             action: &step.action,
             shell: &shell,
+            manner,
             cwd: cwd.clone(),
             workspace: &self.engine.config.workspace,
             env: self.variables(shared_env.chain(&step.env))?,
@@ -387,25 +401,6 @@ impl Planner<'_> {
                 && (access() == Access::Write || grants.iter().any(opens)))
     }
 
-    fn shell(&self, given: Option<&String>, cwd: &Path) -> Result<PathBuf, PlanError> {
-        let path = self.engine.environment().search_path();
-        let find = |name: &str| find_program(name, path, cwd);
-        match given.or(self.engine.config.shell.default.as_ref()) {
-            Some(name) => find(name).ok_or_else(|| match given {
-                Some(_) => PlanError::NoShell(summarize(name)),
-                None => {
-                    let error = PlanError::NoDefaultShell(summarize(name));
-                    let placed = self
-                        .engine
-                        .config
-                        .mistake_at(&["shell", "default", name], &error);
-                    placed.map_or(error, |it| PlanError::NoShellInFile(it.to_string()))
-                }
-            }),
-            None => Ok(self.engine.found_shell(cwd).clone()),
-        }
-    }
-
     fn variables<'a>(
         &self,
         given: impl Iterator<Item = &'a (String, String)>,
@@ -418,26 +413,6 @@ impl Planner<'_> {
             variables.push((self.engine.environment().spelling(name), value.clone()));
         }
         Ok(variables)
-    }
-}
-
-impl Engine {
-    /// The shell of a call that names none, where the configuration names none either.
-    fn found_shell(&self, cwd: &Path) -> &PathBuf {
-        self.usual_shell.get_or_init(|| {
-            let path = self.environment().search_path();
-            let preferred = self.config.shell.preferred.as_deref().into_iter();
-            let mut names = preferred.chain(os::USUAL_SHELLS.iter().copied());
-            let found = names.find_map(|name| find_program(name, path, cwd));
-            found.unwrap_or("/bin/sh".into())
-        })
-    }
-
-    pub(crate) fn usual_shell(&self) -> &Path {
-        match &self.config.shell.default {
-            Some(name) => Path::new(name),
-            None => self.found_shell(&self.config.workspace),
-        }
     }
 }
 

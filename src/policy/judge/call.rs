@@ -30,6 +30,8 @@ pub struct ProgramCall<'a> {
 /// A `KnownCall` is a call whose program is known.
 pub struct KnownCall<'a> {
     pub name: &'a str,
+    /// This is the name as the command spells it, with any directory.
+    pub word: &'a str,
     pub program: &'static Program,
     pub arguments: &'a [Value],
     /// These are the arguments from the subcommand on, without global options.
@@ -86,6 +88,7 @@ impl Judge<'_> {
             .then(|| Options::leading(&arguments[usize::from(has_toolchain)..], program.valued));
         let named = KnownCall {
             name,
+            word: spelled,
             program,
             arguments,
             plain: global.as_ref().map_or(arguments, |options| options.rest),
@@ -135,6 +138,7 @@ impl Judge<'_> {
         let arguments = &["-c", text].map(Value::known);
         let named = KnownCall {
             name,
+            word: name,
             program: catalog::find(name),
             arguments,
             plain: arguments,

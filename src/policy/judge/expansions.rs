@@ -17,6 +17,9 @@ impl Judge<'_> {
     }
 
     pub(super) fn parts(&mut self, word: &Word, text: &str) {
+        if (self.dialect).misreads_expansions(word, written(text, &word.span)) {
+            self.flag(&built_in::OTHER_DIALECT, written(text, &word.span));
+        }
         for part in &word.parts {
             match part {
                 Part::Text { text, .. } => self.scope.flows.note_text(text),
@@ -49,7 +52,7 @@ impl Judge<'_> {
     fn parameter(&mut self, parameter: &Parameter, word: &Word, text: &str) {
         let (name, part) = (&parameter.name, written(text, &word.span));
         self.name_variable(name);
-        if name.is_empty() && self.dialect == super::Dialect::Zsh {
+        if name.is_empty() && self.dialect.is_zsh() {
             self.flag(&built_in::OTHER_DIALECT, part);
         }
         match &parameter.subscript {

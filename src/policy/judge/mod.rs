@@ -5,7 +5,7 @@
 //! | Phase | What it does | Files |
 //! |---|---|---|
 //! | 1. Limits | Refuses text that is too long, and a shell that is not allowed | `mod` |
-//! | 2. Parse | Turns text into a tree, and notes what another shell would read differently | `scripts`, `dialect`, `windows` |
+//! | 2. Parse | Turns text into a tree, and notes what another shell would read differently | `scripts`, `dialect`, `old_bash`, `windows` |
 //! | 3. Walk | Visits every command in order, and tracks directories, variables and input | `walk`, `compound`, `redirects`, `directories`, `scope`, `spelled`, `variables`, `declarations` |
 //! | 4. Expand | Turns each word into a `Value`, which is what is certain or likely of it | `readings`, `words`, `expansions`, `substitutions`, `traversal`, `value` |
 //! | 5. Look inside | Finds the program's row in the catalog, and sends any command that it runs back to phase 2 or 5 | `call`, `options`, `launchers`, `carried`, `sed`, `scripts` |
@@ -33,6 +33,7 @@ mod large_files;
 mod launchers;
 mod listed;
 mod needs;
+mod old_bash;
 mod options;
 mod read_only;
 mod readings;
@@ -130,7 +131,7 @@ fn judge_without(
     distrust: Distrust,
 ) -> Result<Verdict, Distrust> {
     let family = policy.settings.family;
-    let dialect = Dialect::of(base_name(proposal.shell), family);
+    let dialect = Dialect::of_call(proposal, family);
     let mut judge = Judge {
         policy,
         proposal,
@@ -189,9 +190,10 @@ fn judge_without(
                 shell: proposal.shell.to_owned(),
                 text: text.clone(),
                 has_pipeline: tree.as_ref().is_none_or(List::has_pipeline),
+                manner: proposal.manner,
             };
             // Git Bash has programs of its own, and rewrites the paths that it passes on.
-            let reads_as_bash = dialect == Dialect::Bash && family != Family::Windows;
+            let reads_as_bash = dialect.has_words_of_bash() && family != Family::Windows;
             (
                 tree.as_ref()
                     .filter(|_| reads_as_bash)

@@ -4,7 +4,7 @@
 use super::spelled::{Choice, MOST_CHOICES};
 use super::value::{LONGEST_GUESS, Value};
 use super::variables::is_set_by_shell;
-use super::{Dialect, Judge, MAX_JUDGED_BYTES};
+use super::{Judge, MAX_JUDGED_BYTES};
 use crate::catalog::{self, Role};
 use crate::syntax::{Parameter, Part, Word};
 
@@ -80,8 +80,8 @@ impl Judge<'_> {
 
     /// Gives `None` if no variable in the words is spelled out, or the readings are too many.
     fn readings(&mut self, words: &[Word], position: Position) -> Option<Vec<Vec<Word>>> {
-        // zsh splits no variable, and counts arrays differently.
-        if !matches!(self.dialect, Dialect::Bash | Dialect::Posix) {
+        // Left to itself, zsh splits no variable, and counts arrays differently.
+        if !self.dialect.has_words_of_bash() && !self.dialect.is_posix() {
             return None;
         }
         let mut variables: Vec<(&str, Vec<Choice>)> = Vec::new();
@@ -116,8 +116,17 @@ impl Judge<'_> {
         }
         self.bytes_left -= bytes;
 
-        let knows_blanks =
-            !self.scope.is_assigned("IFS") && !self.scope.spelled.is_distrusted("IFS");
+        // To zsh, `a|b` and `<1-9>` are globs too.
+        let is_glob = |text: &String| text.contains(['|', '<']);
+        let has_zsh_glob = self.dialect.is_zsh()
+            && (variables.iter().flat_map(|(_, it)| it)).any(|choice| match choice {
+                Choice::Text(text) => is_glob(text),
+                Choice::Array(texts) => texts.iter().any(is_glob),
+                Choice::Inherited => false,
+            });
+        let knows_blanks = !has_zsh_glob
+            && !self.scope.is_assigned("IFS")
+            && !self.scope.spelled.is_distrusted("IFS");
         let mut bindings = vec![Binding::new()];
         for (name, choices) in &variables {
             self.scope.spelled.note_use(name, self.repeats > 0);

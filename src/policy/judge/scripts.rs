@@ -184,7 +184,7 @@ impl Judge<'_> {
         let arguments: Vec<Value> = named.arguments.iter().map(as_option).collect();
         let options = Options::leading(&arguments, named.program.valued);
         let operands = &named.arguments[arguments.len() - options.rest.len()..];
-        let dialect = Dialect::of(named.name, self.policy.settings.family);
+        let dialect = self.dialect_of(named.name, named.word);
         let hides_options = operands.len() > 1
             && operands[0].start().is_empty()
             && operands[0]

@@ -6,7 +6,7 @@ use super::redirects::is_stream;
 use super::scope::{Guess, is_plain};
 use super::spelled::Choice;
 use super::value::{LONGEST_GUESS, Value};
-use super::{Dialect, Judge, built_in};
+use super::{Judge, built_in};
 use crate::catalog::Names;
 use crate::policy::{Sharing, Source};
 use crate::syntax::{Part, Word};
@@ -257,7 +257,7 @@ impl Judge<'_> {
             .any(|start| name.starts_with(start))
             || (EXPANDED_AGAIN.contains(&name) && name != "ENV" && may_substitute())
             || (name == "BASH_ENV" && is_stream(value))
-            || (self.dialect == Dialect::Zsh && ZSH_TABLES.contains(&name))
+            || (self.dialect.is_zsh() && ZSH_TABLES.contains(&name))
         {
             self.flag(&built_in::CODE_IN_VARIABLE, part);
         }

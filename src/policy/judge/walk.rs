@@ -80,7 +80,15 @@ impl Judge<'_> {
         let (outer, downloads) = (self.stdin.clone(), self.downloads);
         let outer_paths = self.piped_paths.clone();
         for command in &pipeline.commands {
-            self.in_subshell(|judge| judge.command(command, text));
+            let is_last = (pipeline.commands.last()).is_some_and(|it| std::ptr::eq(it, command));
+            if is_last && self.dialect.is_zsh() {
+                // zsh runs the last stage itself, so a `cd` there lasts.
+                let before = self.directories.clone();
+                self.perhaps(|judge| judge.command(command, text));
+                self.directories.merge(&before);
+            } else {
+                self.in_subshell(|judge| judge.command(command, text));
+            }
             self.piped_paths = self.guess_piped(command);
             self.stdin = Stdin::Pipe {
                 is_download: self.downloads > downloads,

@@ -81,6 +81,7 @@ pub(in crate::policy) fn proposal<'a>(action: &'a Action, workspace: &'a Path) -
     Proposal {
         action,
         shell: Path::new("/bin/bash"),
+        manner: Default::default(),
         cwd: workspace.to_owned(),
         workspace,
         env: Vec::new(),

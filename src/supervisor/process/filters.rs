@@ -76,7 +76,7 @@ impl Filters {
     }
 
     /// Writes the functions. What the filters read goes to the shell's descriptor `copy`.
-    pub fn functions(&self, own_program: &Path, copy: i32) -> String {
+    pub fn functions(&self, own_program: &Path, copy: impl std::fmt::Display) -> String {
         // A function tells the stages apart by their arguments, and passes the later ones by.
         let mut arms: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for filter in &self.0 {

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::filters::Filters;
 use super::pipeline::{self, Ending, Traps};
-use super::{ExactValues, Running, tree};
+use super::{ExactValues, Running, tree, zsh};
 use crate::os::{self, Descriptor, Pollable, ReadySandbox, Source, Spawn, Spawned, Terminal};
 use crate::os::{DEFAULT_PATH, find_program};
-use crate::policy::{Permit, Script};
+use crate::policy::{Manner, Permit, Script};
 
 /// Linux takes no single argument of 128 KiB, so a longer script goes through a file.
 const MAX_ARGUMENT_BYTES: usize = 120 * 1024;
@@ -197,7 +197,14 @@ impl Attempt<'_> {
         let prelude_path = format!("/dev/fd/{}", pipeline::PRELUDE_DESCRIPTOR);
         let (mut traps, mut unfiltered) = (None, None);
         let reports = script.has_pipeline || self.ending != Ending::Nothing;
-        if name == "bash" && reports && Traps::can_be_set(&self.env) {
+        let can_report = match script.manner {
+            Manner::Usual => name == "bash" && Traps::can_be_set(&self.env),
+            // With a trap on exit, bash 3 ends some failed scripts with status 0.
+            Manner::OldBash => false,
+            Manner::ZshAsBash => true,
+        };
+        let (stands_for_bash, mut zsh_traps) = (script.manner == Manner::ZshAsBash, String::new());
+        if reports && can_report {
             let (reports, report_end) = os::report_pipe()?;
             let filters =
                 Filters::of(&script.text).and_then(|it| Some((it, (self.own_program)()?)));
@@ -207,17 +214,30 @@ impl Attempt<'_> {
                 unfiltered = Some(copy);
             }
             let filters = filters.as_ref().map(|(it, path)| (it, path.as_path()));
-            let (set, prelude) = Traps::new(reports, self.marker, self.ending, filters);
-            files.push((
-                os::text_file(prelude.as_bytes())?,
-                pipeline::PRELUDE_DESCRIPTOR,
-            ));
             files.push((report_end, pipeline::HANDOVER_DESCRIPTOR));
-            traps = Some(set);
+            if stands_for_bash {
+                let (set, prelude) = Traps::for_zsh(reports, self.ending, filters);
+                (traps, zsh_traps) = (Some(set), prelude);
+            } else {
+                let (set, prelude) = Traps::new(reports, self.marker, self.ending, filters);
+                let prelude = os::text_file(prelude.as_bytes())?;
+                files.push((prelude, pipeline::PRELUDE_DESCRIPTOR));
+                traps = Some(set);
+            }
         }
-        let variable = traps.as_ref().map(|_| ("BASH_ENV", &*prelude_path));
+        let variable =
+            (traps.is_some() && !stands_for_bash).then_some(("BASH_ENV", &*prelude_path));
         let files: Vec<_> = files.iter().map(|(file, to)| (file.as_fd(), *to)).collect();
-        let arguments = [&[name], shell_options(name), &[text]].concat();
+        let operands: &[&str] = match stands_for_bash {
+            true if script.has_pipeline => &[
+                &zsh::prelude(&self.env, &zsh_traps),
+                name,
+                &zsh::with_last_command(text),
+            ],
+            true => &[&zsh::prelude(&self.env, &zsh_traps), name, text],
+            false => &[text],
+        };
+        let arguments = [&[name], shell_options(name), operands].concat();
         let leader = self.spawn(&script.shell, &arguments, variable, &files)?;
         Ok((leader, traps, unfiltered))
     }

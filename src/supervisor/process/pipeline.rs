@@ -102,10 +102,10 @@ impl Traps {
             hide_pipe += &format!("; {}", hide(COPY_HANDOVER_DESCRIPTOR, COPY_DESCRIPTOR));
             functions = filters.functions(own_program, COPY_DESCRIPTOR);
         }
-        // bash 3, which macOS has, does not restore PIPESTATUS after a trap, so only the end is
-        // seen there. The function's argument gives `$_` its first value back.
+        // bash 3 may be behind a wrapper, and a trap would change its exit status.
+        // The function's argument gives `$_` its first value back.
         let prelude = format!(
-            "{functions}_oarlock() {{ unset -f _oarlock; unset BASH_ENV; {hide_pipe}; trap '{on_exit}' EXIT; case $BASH_VERSION in 3.*) ;; *) trap '{on_command}' DEBUG;; esac; }}; _oarlock \"$_\""
+            "{functions}_oarlock() {{ unset -f _oarlock; unset BASH_ENV; {hide_pipe}; case $BASH_VERSION in 3.*) ;; *) trap '{on_exit}' EXIT; trap '{on_command}' DEBUG;; esac; }}; _oarlock \"$_\""
         );
         let echoes = vec![
             format!("trap -- '{on_exit}' EXIT\n"),
@@ -117,6 +117,45 @@ impl Traps {
             reports,
             signature,
             echoes,
+            filter_stages: filters.map_or(0, |(filters, _)| filters.stages()),
+        };
+        (traps, prelude)
+    }
+
+    /// Does as [`Self::new`] for a zsh that stands for bash.
+    pub fn for_zsh(
+        reports: Source,
+        ending: Ending,
+        filters: Option<(&Filters, &Path)>,
+    ) -> (Self, String) {
+        let last = if filters.is_some() { "*" } else { "0" };
+        let mut prelude =
+            format!("exec {{_oarlock_report}}>&{HANDOVER_DESCRIPTOR} {HANDOVER_DESCRIPTOR}>&-; ");
+        if let Some((filters, own_program)) = filters {
+            prelude += &format!(
+                "exec {{_oarlock_copy}}>&{COPY_HANDOVER_DESCRIPTOR} {COPY_HANDOVER_DESCRIPTOR}>&-; "
+            );
+            prelude += &filters.functions(own_program, "$_oarlock_copy");
+        }
+        let variables = match ending {
+            Ending::Variables => &format!(
+                r#" && {{ for _name in ${{(f)"$(builtin typeset +x)"}}; do builtin printf "\0%s=%s" "$_name" "${{(P)_name-}}"; done; builtin printf "\0{LAST_VARIABLE}"; }}"#
+            ),
+            _ => "",
+        };
+        if ending != Ending::Nothing {
+            // zsh also calls this when a subshell exits.
+            prelude += &format!(
+                r#"zshexit() {{ {{ (( ZSH_SUBSHELL )) || {{ trap - DEBUG; builtin printf "\0" && builtin pwd -P{variables}; }} >&$_oarlock_report || :; }} 2>/dev/null; }}; "#
+            );
+        }
+        prelude += &format!(
+            r#"trap '{{ case "${{pipestatus[*]}}" in *[1-9]*" "{last}) builtin print -r -- "${{pipestatus[*]}}" >&$_oarlock_report || :;; esac; }} 2>/dev/null' DEBUG; "#
+        );
+        let traps = Self {
+            reports,
+            signature: String::new(),
+            echoes: Vec::new(),
             filter_stages: filters.map_or(0, |(filters, _)| filters.stages()),
         };
         (traps, prelude)

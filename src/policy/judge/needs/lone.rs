@@ -80,6 +80,7 @@ impl LoneCall {
         let line = if self.is_self_contained && !has_global_option {
             let named = KnownCall {
                 name: &self.name,
+                word: &self.name,
                 program: catalog::find(&self.name),
                 arguments: &self.arguments,
                 plain: &self.arguments,
