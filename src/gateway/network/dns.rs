@@ -87,7 +87,7 @@ impl Resolver {
     }
 
     /// Unless it `may_wait`, it answers only what needs no other resolver.
-    fn answer(&self, query: &[u8], may_wait: bool) -> Option<Vec<u8>> {
+    pub(super) fn answer(&self, query: &[u8], may_wait: bool) -> Option<Vec<u8>> {
         let query = Packet::parse(query).ok()?;
         let question = query.questions.first()?;
         let mut reply = Packet::new_reply(query.id());

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Arc;
 
-use hyper::Uri;
 use subtle::ConstantTimeEq;
 
 use super::gate::{Gate, Target, is_local_place};
@@ -12,7 +11,6 @@ use super::http::{self, Head};
 use super::proxies::Proxy;
 use super::{in_thread, relay};
 use crate::os::Interrupt;
-use crate::sandbox::Place;
 
 /// Starts the proxy, and gives its URL. The password in that keeps other workspaces' jobs out.
 pub fn start(gate: Arc<Gate>, end: Arc<Interrupt>) -> io::Result<String> {
@@ -79,9 +77,10 @@ fn serve(gate: &Gate, client: TcpStream, login: &str) -> io::Result<()> {
     };
     let mut client = relay::end(client);
     let head = Head::parse(&http::read_head(&mut client)?);
-    let Some((head, (target, path))) = head.and_then(|it| aim(&it).map(|aim| (it, aim))) else {
+    let Some(((place, port, path), head)) = head.and_then(|it| Some((it.aim()?, it))) else {
         return reply("400 Bad Request");
     };
+    let target = Target { place, port };
     let given = head.header("proxy-authorization").unwrap_or_default();
     if !bool::from(given.ct_eq(login.as_bytes())) {
         return reply(
@@ -100,22 +99,4 @@ fn serve(gate: &Gate, client: TcpStream, login: &str) -> io::Result<()> {
         };
     };
     relay::forward(gate, &target, client, &head, &path)
-}
-
-/// Gives a request's target, and its path unless it asks for a tunnel.
-fn aim(head: &Head) -> Option<(Target, Option<String>)> {
-    let uri: Uri = head.target.parse().ok()?;
-    let place = Place::exact(uri.host()?)?;
-    let (port, path) = match (head.method.as_str(), uri.scheme_str()) {
-        ("CONNECT", None) => (uri.port_u16()?, None),
-        (_, Some("http")) => {
-            let query = uri.query().map_or(String::new(), |it| format!("?{it}"));
-            (
-                uri.port_u16().unwrap_or(80),
-                Some(format!("{}{query}", uri.path())),
-            )
-        }
-        _ => return None,
-    };
-    Some((Target { place, port }, path))
 }

@@ -2,6 +2,10 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use hyper::Uri;
+
+use crate::sandbox::Place;
+
 const LONGEST_HEAD: u64 = 64 << 10;
 const MOST_HEADERS: usize = 128;
 /// We write these ourselves, or leave them out.
@@ -86,6 +90,24 @@ impl Head {
         }
         bytes.extend(b"\r\n");
         bytes
+    }
+
+    /// Gives the host and port, and the path unless it asks for a tunnel.
+    pub fn aim(&self) -> Option<(Place, u16, Option<String>)> {
+        let uri: Uri = self.target.parse().ok()?;
+        let place = Place::exact(uri.host()?)?;
+        let (port, path) = match (self.method.as_str(), uri.scheme_str()) {
+            ("CONNECT", None) => (uri.port_u16()?, None),
+            (_, Some("http")) => {
+                let query = uri.query().map_or(String::new(), |it| format!("?{it}"));
+                (
+                    uri.port_u16().unwrap_or(80),
+                    Some(format!("{}{query}", uri.path())),
+                )
+            }
+            _ => return None,
+        };
+        Some((place, port, path))
     }
 
     pub fn is_upgrade(&self) -> bool {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Rule;
 use super::pattern::Pattern;
 use super::tokens::{self, Token};
 
@@ -62,7 +63,8 @@ pub fn of_rule(line: &str) -> Option<Intent> {
         Token::Regex(source) => format!(" /{}/", source.replace('/', "\\/")),
     });
     let line = action + &String::from_iter(words);
-    (!causes.is_empty()).then_some(Intent { causes, line })
+    let is_advice = !causes.is_empty() && Rule::parse(&line, String::new()).is_ok();
+    is_advice.then_some(Intent { causes, line })
 }
 
 /// Gives the test that a comment such as `# TEST deny curl` was meant to be.

@@ -169,3 +169,9 @@ proptest! {
         prop_assert!(matches!(&rules.all[0].patterns[..], [Pattern::Exact(read)] if *read == word));
     }
 }
+
+#[test]
+fn a_suggestion_that_would_not_load_is_not_made() {
+    assert!(intent::of_rule("allow ’’").is_none());
+    assert!(intent::of_rule("allow ‘ls’").is_some());
+}
