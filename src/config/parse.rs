@@ -34,7 +34,17 @@ pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, C
     let table = DeTable::parse(text).map_err(|error| {
         let line = text.lines().nth(line_number(text, start(error.span())) - 1);
         let quoted: String = line.unwrap_or("").chars().take(QUOTED_CHARS).collect();
-        let problem = format!("{}, in `{}`", error.message(), quoted.trim());
+        let at_fault = text
+            .get(start(error.span())..)
+            .and_then(|it| it.chars().next());
+        let cause = match at_fault {
+            Some('“' | '”' | '‘' | '’') => "a curly quote must be a straight one",
+            Some(it) if it.is_whitespace() && !it.is_ascii() => {
+                "a no-break or wide space must be a plain one"
+            }
+            _ => error.message(),
+        };
+        let problem = format!("{cause}, in `{}`", quoted.trim());
         mistake(error.span(), problem)
     })?;
     // The version is checked first, because a newer file's keys would otherwise be reported as

@@ -188,6 +188,8 @@ fn a_mistake_has_its_line_and_the_valid_values_however_late_it_is_found() {
         ("[sandbox]\nnetwork = true", 2, "`on`, `listed`, `loopback`"),
         ("[sandbox]\nmode = ['off']", 2, "`auto`, `required`, `off`"),
         ("[shell]\ndefault_action = 1", 2, "`allow`, `ask`, `deny`"),
+        ("[jobs]\nwidth =\u{a0}2", 2, "no-break"),
+        ("[sandbox]\nmode = “off”", 2, "curly quote"),
         ("[history]\nenabled = 'no'", 2, "true or false"),
         ("[sandbox]\nmode = 'off'\nnetwork = 'off'", 3, "the sandbox"),
         ("built_in_tools = [\n'cmd',\n'pss']", 3, "mean `ps`"),
