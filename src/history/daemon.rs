@@ -91,6 +91,9 @@ struct Caller {
 struct Daemon {
     scope: Scope,
     keeper: Option<Keeper>,
+    /// These jobs have lost their supervisors. Their commands may run on, so each is ended only
+    /// when the next query comes.
+    orphans: Vec<String>,
 }
 
 fn serve(starter: os::Stream) -> io::Result<()> {
@@ -112,6 +115,7 @@ fn serve(starter: os::Stream) -> io::Result<()> {
     let mut daemon = Daemon {
         scope: message.scope.clone(),
         keeper: None,
+        orphans: Vec::new(),
     };
     daemon.respond(&mut first, message);
     let (mut callers, mut last_use, mut next_drain) = (vec![first], Instant::now(), Instant::now());
@@ -162,6 +166,7 @@ fn serve(starter: os::Stream) -> io::Result<()> {
             next_drain = Instant::now() + GATHERING;
         }
         if callers.is_empty() && last_use.elapsed() >= idle_lifetime {
+            daemon.end_orphans();
             return fs::remove_file(socket);
         }
     }
@@ -190,7 +195,13 @@ impl Daemon {
     /// Returns false once the caller has gone.
     fn hear(&mut self, caller: &mut Caller) -> bool {
         let message = caller.connection.read();
-        if let Some(id) = caller.job.take_if(|_| message.is_err()) {
+        self.orphans
+            .extend(caller.job.take_if(|_| message.is_err()));
+        message.map(|message| self.respond(caller, message)).is_ok()
+    }
+
+    fn end_orphans(&mut self) {
+        for id in std::mem::take(&mut self.orphans) {
             let _ = self.answer(Query::End(Ending {
                 id,
                 was_in_background: true,
@@ -198,11 +209,11 @@ impl Daemon {
             }));
             self.settle();
         }
-        message.map(|message| self.respond(caller, message)).is_ok()
     }
 
     fn respond(&mut self, caller: &mut Caller, message: Message) {
         debug_log::direct(message.scope.store.root(), message.keeps_debug_log);
+        self.end_orphans();
         self.keeper.take_if(|keeper| !keeper.serves(&message.scope));
         self.scope = message.scope;
         let job = match &message.query {

@@ -71,6 +71,21 @@ fn the_supervisor_in_mid_job() {
 }
 
 #[test]
+fn the_supervisor_before_its_command_does_the_damage() {
+    let scratch = project();
+    let before = Tree::of(&scratch);
+    let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
+    let command = format!("echo $PPID >ready; {gate}; rm -r data; echo >done");
+    let id = client.background(&command);
+    scratch.await_process("ready").signal(Signal::KILL);
+    client.finish(&id).is_in("lost");
+    gate.open();
+    scratch.await_file("done");
+    oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
+    before.assert_is_back(&scratch, "after the undo");
+}
+
+#[test]
 fn the_keeper_between_jobs_with_an_edit_that_nothing_watched() {
     let scratch = project();
     let mut client = scratch.serve();
