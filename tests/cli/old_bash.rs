@@ -205,3 +205,16 @@ fn a_newer_bash_anywhere_on_the_path_is_the_default() {
     mac.search_path += &format!(":{}", newer.display());
     mac.serve().run("echo $0").is_only("newer");
 }
+
+#[test]
+fn a_script_too_long_for_an_argument_runs_in_each_shell() {
+    let Some(mac) = Mac::with_zsh() else { return };
+    let command = format!("x={}; echo ${{#x}} | cat", "a".repeat(130_000));
+    let mut client = mac.serve();
+    client.run(&command).is_only("130000");
+    for shell in ["zsh", "sh", "bash"] {
+        client
+            .cmd(json!({"command": command, "shell": shell}))
+            .is_only("130000");
+    }
+}

@@ -184,9 +184,12 @@ impl Attempt<'_> {
         let text = if script.text.len() > MAX_ARGUMENT_BYTES {
             // The shell has opened the file anew by then, and its programs need not inherit ours.
             let text = match name {
-                "bash" | "sh" | "dash" | "zsh" => {
-                    &format!("exec {SCRIPT_DESCRIPTOR}<&-; {}", script.text)
-                }
+                "bash" => &format!("exec {SCRIPT_DESCRIPTOR}<&-; {}", script.text),
+                // Other shells take a number of two digits for a program's name.
+                "zsh" => &format!(
+                    "_oarlock_script={SCRIPT_DESCRIPTOR}; exec {{_oarlock_script}}<&-; {}",
+                    script.text
+                ),
                 _ => &script.text,
             };
             files.push((os::text_file(text.as_bytes())?, SCRIPT_DESCRIPTOR));
