@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Question;
 use crate::config::Notifier;
-use crate::os;
+use crate::os::{self, Pollable, Ready};
 use crate::store::debug;
 
 const ARGUMENT: &str = "--notify-v1";
 /// A command that waits for a click is ended after this time, so that such commands do not pile up.
 const LIMIT: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(5);
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Gives the person's command, if they have one, and the program that runs it.
@@ -52,12 +53,30 @@ pub(super) fn from_supervisor(notifier: Option<&Notifier>, id: &str, question: &
 fn send(started: io::Result<os::Stream>, notifier: Notifier, id: &str, question: &Question) {
     let [part, why, _] = question.headline();
     let (id, text) = (id.to_owned(), format!("{part}\n{why}"));
-    let sent = started.and_then(|mut stream| {
+    let sent = started.and_then(|stream| {
         let line = serde_json::to_string(&Message { notifier, id, text })? + "\n";
-        stream.write_all(line.as_bytes())
+        let mut unsent = line.as_bytes();
+        while !unsent.is_empty() {
+            match os::send(&stream, unsent) {
+                Ok(count) => unsent = &unsent[count..],
+                Err(error) => await_ready(&stream, Ready::ToWrite, error)?,
+            }
+        }
+        Ok(())
     });
     if let Err(error) = sent {
         debug!("approvals.notify did not start: {error}");
+    }
+}
+
+/// A stream never blocks on Windows, so an attempt that came too early waits here.
+fn await_ready(stream: &os::Stream, ready: Ready, error: io::Error) -> io::Result<()> {
+    let is_ready =
+        || os::wait_for_any(&[(stream.as_fd(), ready)], Some(Instant::now() + PATIENCE))[0];
+    match error.kind() {
+        io::ErrorKind::Interrupted => Ok(()),
+        io::ErrorKind::WouldBlock if is_ready() => Ok(()),
+        _ => Err(error),
     }
 }
 
@@ -68,9 +87,11 @@ pub fn notify_if_asked() -> Option<i32> {
 }
 
 fn act() -> io::Result<()> {
-    let mut line = String::new();
-    BufReader::new(os::detach()?).read_line(&mut line)?;
-    let Message { notifier, id, text } = serde_json::from_str(&line)?;
+    let (mut starter, mut line) = (BufReader::new(os::detach()?), Vec::new());
+    while let Err(error) = starter.read_until(b'\n', &mut line) {
+        await_ready(starter.get_ref(), Ready::ToRead, error)?;
+    }
+    let Message { notifier, id, text } = serde_json::from_slice(&line)?;
     let (program, arguments) = notifier
         .words
         .split_first()

@@ -55,7 +55,7 @@ enum Message {
     Input(Vec<Event>, Sender<()>),
     Listed(listing::Listing),
     Probed(Vec<Status>),
-    Loaded(pane::Loaded),
+    Loaded(Box<pane::Loaded>),
     Done(Report),
     Ended(Result<ExitCode, Failure>),
 }
@@ -74,7 +74,7 @@ impl Context {
         work: impl FnOnce(&Self) -> Option<Message> + Send + 'static,
     ) -> Result<JoinHandle<()>, Failure> {
         let context = Arc::clone(self);
-        let run = move || drop(work(&context).map(|it| context.messages.send(it)));
+        let run = move || _ = work(&context).and_then(|it| context.messages.send(it).ok());
         thread::Builder::new().spawn(run).map_err(Failure::Console)
     }
 }
@@ -173,7 +173,7 @@ impl Console {
             return Ok(None);
         };
         if let Some(order) = self.board.pane.order(job, now) {
-            (self.context).start(move |it| Some(Message::Loaded(order.load(it))))?;
+            (self.context).start(move |it| Some(Message::Loaded(order.load(it).into())))?;
         }
         Ok(self.board.pane.next_load())
     }
@@ -192,7 +192,7 @@ impl Console {
                 self.board.update(jobs);
                 self.next_probe = Some(Instant::now() + PROBE_INTERVAL);
             }
-            Message::Loaded(loaded) => self.board.pane.fill(loaded),
+            Message::Loaded(loaded) => self.board.pane.fill(*loaded),
             Message::Done(report) => self.board.hear(report),
             Message::Ended(ending) => return ending.map(Some),
         }
