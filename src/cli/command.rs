@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// The shell that reads COMMAND [default: bash, else sh]
     #[arg(long, requires = "text", value_hint = ValueHint::CommandName)]
     shell: Option<String>,
-    /// Ask for more than the sandbox allows: read:PATH, write:PATH, socket:PATH, network or unconfined
+    /// Ask for more than the sandbox allows: read:PATH, write:PATH, socket:PATH, host:NAME, fetch:REPOSITORY, push:REPOSITORY, network or unconfined
     #[arg(long, requires = "text")]
     grant: Vec<Grant>,
     /// As a hook writes it: the approval that the user gave in the host

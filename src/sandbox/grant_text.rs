@@ -11,7 +11,8 @@ const SHOWN_CHARS: usize = 60;
 #[derive(Debug, thiserror::Error)]
 pub enum GrantError {
     #[error(
-        "{0:?} is not a grant. Give read:PATH, write:PATH, socket:PATH, host:NAME, network or unconfined"
+        "{0:?} is not a grant. Give read:PATH, write:PATH, socket:PATH, host:NAME, \
+         fetch:REPOSITORY, push:REPOSITORY, network or unconfined"
     )]
     Unknown(String),
     #[error(transparent)]

@@ -38,7 +38,7 @@ pub(super) struct Args {
     /// The shell that would read it [default: bash, else sh]
     #[arg(long, value_hint = ValueHint::CommandName)]
     shell: Option<String>,
-    /// Ask for more than the sandbox allows: read:PATH, write:PATH, socket:PATH, network or unconfined
+    /// Ask for more than the sandbox allows: read:PATH, write:PATH, socket:PATH, host:NAME, fetch:REPOSITORY, push:REPOSITORY, network or unconfined
     #[arg(long)]
     grant: Vec<Grant>,
 }
