@@ -150,3 +150,33 @@ fn inside_another_oarlock_a_list_of_hosts_becomes_no_network() {
         "{found}"
     );
 }
+
+#[test]
+fn the_real_workspace_is_tried_and_left_as_it_was() {
+    let scratch = Scratch::new();
+    if !Kernel::Sandbox.or_skips() {
+        return;
+    }
+    let listing = || scratch.command("find").arg(".").output().unwrap().stdout;
+    let modified = || scratch.workspace().metadata().unwrap().modified().unwrap();
+    let long_ago = std::time::UNIX_EPOCH;
+    let before = listing();
+    for (settings, expected) in [
+        ("", Value::from(true)),
+        ("namespaces = false", Value::from(true)),
+        (
+            &format!("read_only = [{:?}]", scratch.workspace()),
+            Value::Null,
+        ),
+    ] {
+        let workspace = std::fs::File::open(scratch.workspace()).unwrap();
+        workspace.set_modified(long_ago).unwrap();
+        scratch.configure(&format!("[sandbox]\n{settings}\n"));
+        let found = diagnose(&scratch, &[]);
+        assert_eq!(found["workspace"]["working"], expected, "{found}");
+        assert_eq!(found["working"], true, "{found}");
+        assert_eq!(modified() != long_ago, expected == true);
+        assert_eq!(listing(), before);
+        assert!(!scratch.state_dir().exists());
+    }
+}

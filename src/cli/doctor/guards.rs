@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::advice::{self, Layer};
 use super::testbed::{self, Attempt, Testbed};
+use super::workspace::Workspace;
 use crate::engine::Engine;
 use crate::os::{self, Network};
 use crate::policy::Decision;
@@ -35,6 +36,7 @@ pub struct Diagnosis {
     pub namespaces: bool,
     pub default_verdict: Decision,
     pub guards: Vec<Guard>,
+    pub workspace: Workspace,
     pub history: History,
     pub notes: Vec<&'static str>,
 }
@@ -69,9 +71,15 @@ impl Engine {
     pub(crate) fn diagnose(&self) -> io::Result<Diagnosis> {
         let settings = &self.config().sandbox;
         let has_sandbox = os::FAMILY.has_sandbox();
-        let guards = match has_sandbox {
-            true => self.try_guards(&Testbed::new()?),
-            false => Vec::new(),
+        let (guards, workspace) = match has_sandbox {
+            true => {
+                let testbed = Testbed::new()?;
+                (
+                    self.try_guards(&testbed),
+                    Workspace::try_out(self, &testbed),
+                )
+            }
+            false => (Vec::new(), Workspace::UNTRIED),
         };
         let makes_exceptions = settings.makes_exceptions();
         let is = |name, state| guards.iter().any(|it| it.name == name && it.state == state);
@@ -80,6 +88,7 @@ impl Engine {
         let working = os::support().is_working()
             && is("writes", Standing::Holds)
             && !is("rare_calls", Standing::Lost)
+            && workspace.working != Some(false)
             && !refuses_all;
         let notes = [
             (
@@ -114,6 +123,7 @@ impl Engine {
                 working: obstacle.is_none(),
                 detail: obstacle.as_ref().map(crate::reply::history::obstacle),
             },
+            workspace,
             version: VERSION,
             kernel: os::kernel_version(),
             working,

@@ -4,6 +4,7 @@ mod advice;
 mod guards;
 mod probe;
 mod testbed;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -116,6 +117,7 @@ fn describe(diagnosis: &Diagnosis) -> String {
         diagnosis.kernel,
         diagnosis.default_verdict,
     ));
+    lines.extend(diagnosis.workspace.sentence());
     lines.push(match &diagnosis.history.detail {
         None => "Undo works in this workspace.".into(),
         Some(why) => format!("Undo does NOT work here, so commands cannot be undone: {why}."),

@@ -1,6 +1,6 @@
-//! What a copy of this program does as one of doctor's jobs. No probe changes or shows anything.
+//! What a copy of this program does as one of doctor's jobs. No probe leaves or shows anything.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener, TcpStream, ToSocketAddrs};
 use std::path::Path;
@@ -20,6 +20,7 @@ pub fn attempt(name: &str, target: &str, announce: impl Fn(&str)) -> io::Result<
     match name {
         "write" => File::options().append(true).open(target).map(drop),
         "read" => File::open(target)?.read_exact(&mut [0]),
+        "work" => work(Path::new(target)),
         "connect" => {
             let address = (Ipv4Addr::LOCALHOST, number::<u16>(target)?).into();
             TcpStream::connect_timeout(&address, CONNECT_LIMIT).map(drop)
@@ -43,6 +44,22 @@ pub fn attempt(name: &str, target: &str, announce: impl Fn(&str)) -> io::Result<
         }
         _ => Err(io::ErrorKind::InvalidInput.into()),
     }
+}
+
+/// Makes a directory, does in it what any build does, and removes it at once.
+fn work(directory: &Path) -> io::Result<()> {
+    let failed =
+        |act: &'static str| move |error| io::Error::other(format!("cannot {act}: {error}"));
+    let (inner, first) = (directory.join("inner"), directory.join("file"));
+    let second = inner.join("file");
+    fs::create_dir(directory).map_err(failed("make a directory"))?;
+    let steps = || {
+        fs::create_dir(&inner).map_err(failed("make a directory"))?;
+        fs::write(&first, "scratch\n").map_err(failed("write a file"))?;
+        fs::rename(&first, &second).map_err(failed("rename between directories"))?;
+        fs::read(&second).map_err(failed("read a file"))
+    };
+    steps().and(fs::remove_dir_all(directory).map_err(failed("remove a directory")))
 }
 
 /// Only the gateway's stand-in address is tried, which no network routes.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -118,6 +118,27 @@ impl Testbed {
         network: Network,
         denied_hosts: Vec<Host>,
     ) -> Engine {
+        let (config, layout) = self.set_up(user, mode, network, denied_hosts);
+        Engine::new(config).with_layout(layout)
+    }
+
+    /// An engine whose jobs can also write `directory`. It is not their workspace, so nothing in it
+    /// is watched, recorded or put back.
+    pub fn engine_opening(&self, user: &Config, directory: &Path) -> Engine {
+        let (config, mut layout) = self.set_up(user, Mode::Auto, Network::On, Vec::new());
+        let paths = &mut layout.base.paths;
+        paths.retain(|path, _| !path.starts_with(directory));
+        paths.insert(directory.to_owned(), Access::Write);
+        Engine::new(config).with_layout(layout)
+    }
+
+    fn set_up(
+        &self,
+        user: &Config,
+        mode: Mode,
+        network: Network,
+        denied_hosts: Vec<Host>,
+    ) -> (Config, Layout) {
         let root = &self.root.0;
         let mut config =
             Config::defaults(root.join("work"), root.join("state"), root.join("config"));
@@ -139,13 +160,16 @@ impl Testbed {
             "TMPDIR" => Some(self.path("tmp")),
             _ => None,
         };
+        // The jobs' temporary directory stays in the testbed, however long its path is.
+        let shared = os::temporary_directories().into_iter();
+        let shared = Vec::from_iter(shared.filter_map(|it| it.real_path().ok()));
         let around = Surroundings {
             workspace: &config.workspace,
             is_workspace_named: true,
             state_dir: &config.state_dir,
             own_files: &[],
             variable: &variable,
-            unusable: &[],
+            unusable: &shared,
         };
         let mut layout = Layout::resolve(&config.sandbox, &around);
         // The testbed stands for the whole machine, so it must not count as a temporary directory.
@@ -154,7 +178,13 @@ impl Testbed {
             .retain(|path, access| *access != Access::Write || !root.starts_with(path));
         base.sockets.retain(|path| !root.starts_with(path));
         base.known_sockets.insert(root.join(KNOWN_SOCKET));
-        Engine::new(config).with_layout(layout)
+        (config, layout)
+    }
+
+    /// Has a job work with files in `directory`, and removes whatever it could not.
+    pub fn work_in(&self, engine: &Engine, directory: &Path) -> Attempt {
+        let scratch = Root(directory.join(format!(".oarlock-doctor-{:016x}", fastrand::u64(..))));
+        self.attempt(engine, "work", &scratch.0.to_string_lossy())
     }
 
     pub fn attempt(&self, engine: &Engine, probe: &str, target: &str) -> Attempt {
