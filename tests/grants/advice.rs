@@ -128,3 +128,29 @@ fn killing_a_job_that_is_out_of_reach_is_told_the_ps_call() {
         _ => _ = reply.has_status(&format!("ps kill={id}")),
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_windows_program_under_wsl_is_told_to_run_unconfined() {
+    let Some(scratch) = sandboxed() else { return };
+    let script = r#"echo "at ${WSL_INTEROP-none}"; echo "<3>WSL (22 - ) ERROR: $1" >&2; exit 1"#;
+    scratch.stand_in("tool.exe", script);
+    let socket = scratch.home().join("7_interop");
+    let mut server = scratch.oarlock(&["serve"]);
+    server.env("WSL_INTEROP", &socket);
+    let asks = json!({"elicitation": {}});
+    let mut client =
+        crate::support::Client::start_declaring(server, crate::support::Era::Modern, asks);
+    for error in [
+        "UtilBindVsockAnyPort:309: socket failed 97",
+        "UtilConnectUnix:524: connect failed 13",
+    ] {
+        let command = format!("tool.exe '{error}'");
+        (client.run(&command).has("at none"))
+            .has_status("no Windows program")
+            .has_status("grant=[\"unconfined\"]");
+        let call = json!({"command": command, "grant": "unconfined"});
+        let (_, reply) = approving(&mut client, call, "once");
+        reply.has(socket.to_str().unwrap()).lacks("grant=");
+    }
+}

@@ -22,11 +22,19 @@ pub const LFS: &str = "git credentials for http";
 pub const SSH_AGENT: &str = "connection to your authentication agent|error connecting to agent";
 pub const GPG: &str = "gpg: signing failed|no secret key|no gpg-agent running";
 pub const PRIVILEGES: &str = "no new privileges";
+pub const KEYCHAIN: &str = "seckeychain|found in the keychain|keychain could not be found|\
+    no keychain is available|failed to get: -|failed to store: -|failed to store: 1000";
+pub const OWN_SANDBOX: &str = "sandbox_apply: |sandbox initialization failed";
+/// WSL names these functions when it cannot reach Windows to start a program there.
+pub const WSL_INTEROP: &str = "error: utilbindvsock|error: utilconnect";
 pub const UNSET: &str = "not set|unset|not defined|undefined|must be set|is required|missing|\
     keyerror|environment variable|unbound variable|not found|is empty";
 const OTHERS: &str = "couldn't connect|isn't writable";
 #[rustfmt::skip]
-const SIGNS: [&str; 10] = [LFS, REFUSED, MISSING, OFFLINE, SSH, SSH_AGENT, GPG, PRIVILEGES, UNSET, OTHERS];
+const SIGNS: [&str; 13] = [
+    LFS, REFUSED, MISSING, OFFLINE, SSH, SSH_AGENT, GPG, PRIVILEGES, KEYCHAIN, OWN_SANDBOX,
+    WSL_INTEROP, UNSET, OTHERS,
+];
 
 /// A test runner sums up a good run with one of these.
 const TESTS_PASSED: &str = "test result: ok| passed| passing|# fail 0|ℹ fail 0| 0 failures|\

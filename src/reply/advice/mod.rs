@@ -4,6 +4,7 @@ mod complaints;
 mod obstacle;
 mod places;
 mod surroundings;
+mod systems;
 
 use std::ops::ControlFlow;
 
@@ -42,7 +43,11 @@ impl Job<'_> {
         let has_errors = status.errors.as_ref().is_some_and(|it| it.bytes > 0);
         let is_partial = view.is_cut || (view.bytes.is_empty() && printed > 0) || has_errors;
         let may_have_met = |step: &StepStatus| match step.state {
-            State::Exited if step.exit_code == Some(CANNOT_EXECUTE) => false,
+            State::Exited if step.exit_code == Some(CANNOT_EXECUTE) => {
+                // macOS refuses a setuid program in other words.
+                let lower = String::from_utf8_lossy(&view.bytes).to_lowercase();
+                os::FAMILY == os::Family::MacOs && lower.contains(systems::NOT_PERMITTED)
+            }
             State::Exited => has_failed(step) || is_news || is_partial,
             _ => is_news,
         };

@@ -9,6 +9,7 @@ use super::complaints::{
     GPG, LFS, MISSING, OFFLINE, PRIVILEGES, REFUSED, SSH, SSH_AGENT, Transcript, says, speaker,
 };
 use super::places::{ToolPlaces, is_of_system_packages};
+use super::systems::needs_unconfined;
 use crate::os::{self, Network, RealPath};
 use crate::policy::{Change, Sandbox, Variables, paths};
 use crate::reply::FrontDoor;
@@ -48,7 +49,12 @@ impl Scene<'_> {
         }
         let joined = npm_refusal(output).filter(|_| !complaints.is_empty());
         let lines = || complaints.iter().copied().chain(joined.as_deref());
-        let mut found: Vec<Obstacle> = lines().filter_map(|line| self.in_line(line)).collect();
+        let programs = &self.transcript.command.programs;
+        let of_system = lines().find_map(|line| needs_unconfined(os::FAMILY, line, programs));
+        let mut found: Vec<Obstacle> = match of_system {
+            Some(what) => Vec::from_iter(self.lacking(what, [Some(Grant::Unconfined)])),
+            None => lines().filter_map(|line| self.in_line(line)).collect(),
+        };
         if found.is_empty() {
             found.extend(lines().find_map(|line| self.without_path(line)));
         }
