@@ -5,7 +5,10 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::harness::{assert_undoable, configure, fill, job, oarlock, outside, project, store};
+use crate::harness::{
+    WATCHING_AND_WALKING, assert_undoable, configure, fill, job, oarlock, outside, project,
+    project_with, store,
+};
 use crate::installation::{Installation, names_in};
 use crate::support::{Client, Process, Scratch, Signal, eventually};
 use crate::tree::Tree;
@@ -25,8 +28,8 @@ fn kill_keeper(scratch: &Scratch) {
 }
 
 /// Deletes files on both sides of `blow`, which takes the server and may do away with it.
-fn assert_a_job_survives(blow: impl FnOnce(&Scratch, Client) -> Option<Client>) {
-    let scratch = project();
+fn assert_a_job_survives(history: &str, blow: impl FnOnce(&Scratch, Client) -> Option<Client>) {
+    let scratch = project_with(history);
     let before = Tree::of(&scratch);
     let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
     let command = format!("rm -r data; echo >ready; {gate}; rm -r src ready");
@@ -42,15 +45,17 @@ fn assert_a_job_survives(blow: impl FnOnce(&Scratch, Client) -> Option<Client>) 
 
 #[test]
 fn the_server_in_mid_job() {
-    assert_a_job_survives(|_, client| {
-        client.crash();
-        None
-    });
+    for history in WATCHING_AND_WALKING {
+        assert_a_job_survives(history, |_, client| {
+            client.crash();
+            None
+        });
+    }
 }
 
 #[test]
 fn the_keeper_in_mid_job() {
-    assert_a_job_survives(|scratch, client| {
+    assert_a_job_survives("", |scratch, client| {
         kill_keeper(scratch);
         Some(client)
     });
@@ -58,16 +63,18 @@ fn the_keeper_in_mid_job() {
 
 #[test]
 fn the_supervisor_in_mid_job() {
-    let scratch = project();
-    let before = Tree::of(&scratch);
-    let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
-    let id = client.background(&format!("rm -r data; echo $PPID >ready; {gate}"));
-    scratch.await_process("ready").signal(Signal::KILL);
-    client.finish(&id).is_in("lost");
-    oarlock(&scratch, &["kill", &id]);
-    oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
-    before.assert_is_back(&scratch, "after the undo");
-    assert_undoable(&scratch, "a later job", || _ = client.run("rm -r src"));
+    for history in WATCHING_AND_WALKING {
+        let scratch = project_with(history);
+        let before = Tree::of(&scratch);
+        let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
+        let id = client.background(&format!("rm -r data; echo $PPID >ready; {gate}"));
+        scratch.await_process("ready").signal(Signal::KILL);
+        client.finish(&id).is_in("lost");
+        oarlock(&scratch, &["kill", &id]);
+        oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
+        before.assert_is_back(&scratch, "after the undo");
+        assert_undoable(&scratch, "a later job", || _ = client.run("rm -r src"));
+    }
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::harness::{job, listed_jobs, oarlock, outside, project};
+use crate::harness::{
+    WATCHING_AND_WALKING, job, listed_jobs, oarlock, outside, project, project_with,
+};
 use crate::support::skip;
 use crate::tree::Tree;
 
@@ -91,28 +93,30 @@ fn the_tool_undoes_the_latest_job_and_cannot_force() {
 
 #[test]
 fn a_path_that_changed_since_is_left_alone_unless_forced() {
-    let scratch = project();
-    let before = Tree::of(&scratch);
-    let id = job(
-        &scratch,
-        "rm src/a.py src/b.py; echo oops >NOTES.md; echo job >new",
-    );
-    outside(
-        &scratch,
-        "for name in src/a.py NOTES.md new; do echo mine >$name; done",
-    );
-    let ran = oarlock(&scratch, &["undo", &id]);
-    for name in ["src/a.py", "NOTES.md", "new"] {
-        ran.left_alone(name, "changed since");
-        assert_eq!(scratch.read(name), "mine\n");
-    }
-    assert_eq!(scratch.read("src/b.py"), "b\n");
+    for history in WATCHING_AND_WALKING {
+        let scratch = project_with(history);
+        let before = Tree::of(&scratch);
+        let id = job(
+            &scratch,
+            "rm src/a.py src/b.py; echo oops >NOTES.md; echo job >new",
+        );
+        outside(
+            &scratch,
+            "for name in src/a.py NOTES.md new; do echo mine >$name; done",
+        );
+        let ran = oarlock(&scratch, &["undo", &id]);
+        for name in ["src/a.py", "NOTES.md", "new"] {
+            ran.left_alone(name, "changed since");
+            assert_eq!(scratch.read(name), "mine\n");
+        }
+        assert_eq!(scratch.read("src/b.py"), "b\n");
 
-    let edited = Tree::of(&scratch);
-    oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
-    before.assert_is_back(&scratch, "after forcing");
-    oarlock(&scratch, &["undo"]).exits(0);
-    edited.assert_is_back(&scratch, "after undoing what was forced");
+        let edited = Tree::of(&scratch);
+        oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
+        before.assert_is_back(&scratch, "after forcing");
+        oarlock(&scratch, &["undo"]).exits(0);
+        edited.assert_is_back(&scratch, "after undoing what was forced");
+    }
 }
 
 #[test]
@@ -142,46 +146,52 @@ fn a_file_that_a_running_job_has_open_is_left_alone() {
 
 #[test]
 fn a_background_job_needs_paths_or_force() {
-    let scratch = project();
-    let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
-    let id = client.background(&format!("rm -r data; echo >ready; {gate}"));
-    scratch.await_file("ready");
-    scratch.write("NOTES.md", "the editor's");
-    gate.open();
-    client.finish(&id).exited(0);
+    for history in WATCHING_AND_WALKING {
+        let scratch = project_with(history);
+        let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
+        let id = client.background(&format!("rm -r data; echo >ready; {gate}"));
+        scratch.await_file("ready");
+        scratch.write("NOTES.md", "the editor's");
+        gate.open();
+        client.finish(&id).exited(0);
 
-    oarlock(&scratch, &["undo", &id])
-        .exits(1)
-        .has("may be")
-        .has("NOTES.md");
-    client
-        .call("undo", json!({"id": id}))
-        .has("may be")
-        .has("data/a.txt");
-    assert!(!scratch.exists("data"));
-    client
-        .call("undo", json!({"id": id, "paths": ["data"]}))
-        .has("2 restored");
-    assert_eq!(scratch.read("NOTES.md"), "the editor's");
-    oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
-    assert_eq!(scratch.read("NOTES.md"), "notes\n");
+        oarlock(&scratch, &["undo", &id])
+            .exits(1)
+            .has("may be")
+            .has("NOTES.md");
+        client
+            .call("undo", json!({"id": id}))
+            .has("may be")
+            .has("data/a.txt");
+        assert!(!scratch.exists("data"));
+        client
+            .call("undo", json!({"id": id, "paths": ["data"]}))
+            .has("2 restored");
+        assert_eq!(scratch.read("NOTES.md"), "the editor's");
+        oarlock(&scratch, &["undo", &id, "--force"]).exits(0);
+        assert_eq!(scratch.read("NOTES.md"), "notes\n");
+    }
 }
 
 #[test]
 fn jobs_that_ran_beside_each_other_need_them_too() {
-    let scratch = project();
-    let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
-    let call = json!({"command": format!("echo >ready; {gate}; rm NOTES.md"), "wait": 50});
-    let call = client.send_call("cmd", call);
-    scratch.await_file("ready");
-    let inner = job(&scratch, "rm -r data");
-    gate.open();
-    let outer = client.reply(call).exited(0).id();
-    for id in [&inner, &outer] {
-        oarlock(&scratch, &["undo", id]).exits(1).has("may be");
+    for history in WATCHING_AND_WALKING {
+        let scratch = project_with(history);
+        let (mut client, gate) = (scratch.serve(), scratch.gate("../job"));
+        let call = json!({"command": format!("echo >ready; {gate}; rm NOTES.md"), "wait": 50});
+        let call = client.send_call("cmd", call);
+        scratch.await_file("ready");
+        let inner = job(&scratch, "rm -r data");
+        gate.open();
+        let outer = client.reply(call).exited(0).id();
+        for id in [&inner, &outer] {
+            oarlock(&scratch, &["undo", id]).exits(1).has("may be");
+        }
+        oarlock(&scratch, &["undo", &inner, "--force"]).exits(0);
+        assert!(
+            scratch.exists("data/a.txt") && scratch.exists("ready") && !scratch.exists("NOTES.md")
+        );
     }
-    oarlock(&scratch, &["undo", &inner, "--force"]).exits(0);
-    assert!(scratch.exists("data/a.txt") && scratch.exists("ready") && !scratch.exists("NOTES.md"));
 }
 
 #[test]

@@ -165,3 +165,44 @@ fn a_link_local_address_is_known_in_every_wrapping() {
         );
     }
 }
+
+#[test]
+fn git_finds_the_gateway_by_the_variables_alone() {
+    let upstream = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (mut network, desk, _) = gateway(Some(upstream.local_addr().unwrap().to_string()));
+    let served = std::thread::spawn(move || {
+        let mut stream = BufReader::new(upstream.accept().unwrap().0);
+        let head = http::read_head(&mut stream).unwrap();
+        let reply = b"HTTP/1.1 418 Teapot\r\nContent-Length: 0\r\n\r\n";
+        stream.get_mut().write_all(reply).unwrap();
+        String::from_utf8(head).unwrap()
+    });
+    let (variables, home) = (
+        network.proxy_variables().unwrap(),
+        tempfile::tempdir().unwrap(),
+    );
+    let complaint = |url: &str| {
+        let mut git = std::process::Command::new("git");
+        git.args(["ls-remote", url]).current_dir(&home).env_clear();
+        git.env("PATH", std::env::var_os("PATH").unwrap());
+        git.env("GIT_CONFIG_NOSYSTEM", "1").envs(variables.clone());
+        String::from_utf8(git.output().unwrap().stderr).unwrap()
+    };
+    let (listed, other) = (
+        complaint("http://listed.test/r"),
+        complaint("https://other.test/r"),
+    );
+    assert!(
+        listed.contains("418") && other.contains("403"),
+        "{listed}{other}"
+    );
+    assert!(
+        served
+            .join()
+            .unwrap()
+            .starts_with("GET http://listed.test/r/info/refs")
+    );
+    let mut status = Status::default();
+    desk.describe(&mut status);
+    assert_eq!(status.refusals[0].what, "host:other.test");
+}
