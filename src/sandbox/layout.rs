@@ -120,7 +120,10 @@ impl Layout {
         self.temp_lock.release();
     }
 
-    fn open_shared_places(&mut self, around: &Surroundings<'_>) {
+    pub(super) fn open_shared_places(&mut self, around: &Surroundings<'_>) {
+        for trail in self.places.clone().trails([tables::CLANG_CACHE]) {
+            self.create_later(&trail.real, PlaceShape::Directory, around);
+        }
         let temporary = self
             .places
             .trails(tables::TEMPORARY)
@@ -141,7 +144,8 @@ impl Layout {
         let given = (around.variable)("TMPDIR").map(|path| self.places.trail(path.as_ref()));
         if let Some(given) = given.filter(|given| {
             !self.places.is_home_or_above(&given.real)
-                && self.private_temp.as_ref().and_then(|path| path.parent()) == Some(&given.real)
+                && (self.private_temp.as_ref().and_then(|path| path.parent()) == Some(&given.real)
+                    || temporary::is_first_choice(&given.real, around))
         }) {
             self.open(given);
         }

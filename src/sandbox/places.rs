@@ -143,6 +143,35 @@ mod tests {
     use super::*;
 
     #[test]
+    fn clangs_cache_is_made_for_a_job_and_not_for_a_verdict() {
+        use crate::sandbox::{Layout, Settings, Surroundings};
+
+        let scratch = tempfile::tempdir().unwrap();
+        let root = real(scratch.path());
+        let around = Surroundings {
+            workspace: &root.join("work"),
+            is_workspace_named: false,
+            state_dir: &root.join("state"),
+            own_files: &[],
+            unusable: &[],
+            variable: &|name| match name {
+                "HOME" => root.join("home").to_str().map(String::from),
+                "TMPDIR" => root.to_str().map(String::from),
+                _ => None,
+            },
+        };
+        let mut layout = Layout::resolve(&Settings::default(), &around);
+        let of_macos = ("DARWIN_USER_CACHE_DIR".into(), root.join("C"));
+        layout.places.moved.insert(0, of_macos);
+        layout.open_shared_places(&around);
+        let cache = root.join("C/clang");
+        assert!(!cache.exists());
+        layout.prepare().unwrap();
+        assert!(cache.is_dir());
+        assert_eq!(layout.base.paths.get(&cache), Some(&os::Access::Write));
+    }
+
+    #[test]
     fn every_variable_in_the_tables_is_read() {
         let places = Places::new(&|_| Some("/set".into()));
         let tools = crate::catalog::programs()

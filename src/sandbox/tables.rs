@@ -19,10 +19,11 @@ pub fn variables() -> impl Iterator<Item = &'static (&'static str, Option<&'stat
     VARIABLES.iter().chain(catalog::of_all(|it| it.places))
 }
 
-pub const TEMPORARY: Names = places![
-    "/tmp", "/var/tmp", "/dev/shm";
-    macos: "$DARWIN_USER_TEMP_DIR", "$DARWIN_USER_CACHE_DIR/clang"
-];
+/// Only macOS has values for the variables.
+#[rustfmt::skip]
+pub const TEMPORARY: Names = &["/tmp", "/var/tmp", "/dev/shm", "$DARWIN_USER_TEMP_DIR", CLANG_CACHE];
+/// A job cannot make this directory, since the one above it is closed.
+pub const CLANG_CACHE: &str = "$DARWIN_USER_CACHE_DIR/clang";
 
 /// The user's cache directory, and where tools that ignore the variable take it to be.
 pub const USER_CACHES: [&str; 2] = ["$XDG_CACHE_HOME", "~/.cache"];
@@ -137,13 +138,14 @@ pub const SOCKETS: Names = &[
     "/run/libvirt", "/run/snapd.socket", "/run/dbus", "/run/systemd/private", "/run/screen",
     "/run/user/%", "/var/lib/lxd/unix.socket", "/var/lib/incus/unix.socket", "/tmp/.X11-unix",
     "/tmp/.ICE-unix", "/tmp/tmux-%", "$TMUX_TMPDIR/tmux-%", "$XDG_RUNTIME_DIR", "~/.docker/run",
-    "~/.docker/desktop", "~/.1password",
+    "~/.docker/desktop", "~/.1password", "/run/WSL",
 ];
 
 /// These variables name a socket. Each comes with the text before its path.
-pub const SOCKET_VARIABLES: [(&str, &str); 6] = [
+pub const SOCKET_VARIABLES: [(&str, &str); 7] = [
     ("SSH_AUTH_SOCK", ""),
     ("TMUX", ""),
+    ("WSL_INTEROP", ""),
     ("DOCKER_HOST", "unix://"),
     ("CONTAINER_HOST", "unix://"),
     ("DBUS_SESSION_BUS_ADDRESS", "unix:path="),

@@ -18,6 +18,9 @@ const LOCK_ATTEMPTS: usize = 20;
 const LOCK_PAUSE: Duration = Duration::from_millis(5);
 const PREFIX: &str = "oarlock-";
 const KEY_BYTES: usize = 5;
+/// A socket's path has at most 103 bytes on macOS and 107 on Linux, and programs such as Python and
+/// Chrome add over 40 to `TMPDIR`.
+const LONGEST_FOR_JOBS: usize = 60;
 /// A directory that holds files is kept this long after its last use.
 const KEPT_UNUSED: Duration = Duration::from_secs(7 * 24 * 3600);
 
@@ -41,12 +44,22 @@ pub fn private_directory(
     candidates(purpose, tmpdir, workspace).find(|path| os::claim_private_dir(path).is_ok())
 }
 
-/// Chooses the jobs' temporary directory, without creating it.
+/// Chooses the jobs' temporary directory, without creating it. One with room for sockets is best.
 pub fn for_jobs(around: &Surroundings<'_>) -> Option<PathBuf> {
+    let short = usable(around).find(|path| path.as_os_str().len() <= LONGEST_FOR_JOBS);
+    short.or_else(|| usable(around).next())
+}
+
+/// Tells whether the jobs' temporary directory would be in `base`, if length did not matter.
+pub fn is_first_choice(base: &Path, around: &Surroundings<'_>) -> bool {
+    (usable(around).next()).is_some_and(|path| path.parent() == Some(base))
+}
+
+fn usable(around: &Surroundings<'_>) -> impl Iterator<Item = PathBuf> {
     // The last process that used the directory may remove it between the two looks.
     let is_free = |path: &Path| can_create(path) || os::is_own_dir(path) || can_create(path);
     candidates("", (around.variable)("TMPDIR"), around.workspace)
-        .find(|path| around.may_use(path) && is_free(path))
+        .filter(move |path| around.may_use(path) && is_free(path))
 }
 
 fn candidates(

@@ -75,6 +75,12 @@ impl Active {
             .zip(network)
             .map(|(it, network)| it.variables(network));
         let mut gateway_env = gateway_env.transpose()?.unwrap_or_default();
+        let given = plan.env.iter().chain(step.permit.env());
+        gateway_env.extend(crate::sandbox::ipv4_variables(
+            crate::os::FAMILY,
+            network,
+            given,
+        ));
         if let (Some(network), Some(door)) = (network, door)
             && !step.permit.is_declared()
         {

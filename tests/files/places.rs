@@ -161,3 +161,27 @@ fn a_step_of_our_own_tools_reads_the_hidden_state() {
         .cmd(serde_json::json!({"commands": steps}))
         .has("earlier");
 }
+
+#[test]
+fn a_long_tmpdir_or_home_leaves_room_for_a_socket() {
+    let Some(scratch) = sandboxed() else { return };
+    let [given, home] = ["t", "h"].map(|it| scratch.root().join(it.repeat(110)));
+    for directory in [&given, &home] {
+        fs::create_dir(directory).unwrap();
+    }
+    let run = |command: &str| {
+        let mut oarlock = scratch.oarlock(&["-c", command]);
+        oarlock.env("TMPDIR", &given).env("HOME", &home);
+        let output = oarlock.env_remove("XDG_STATE_HOME").output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let private = run("printenv TMPDIR");
+    let socket = format!("{}/pymp-12345678/listener-12345678", private.trim());
+    assert!(socket.len() < 104, "{socket}");
+    run(&format!("touch {}/file", given.display()));
+    if scratch.has_or_skips("python3") {
+        let script = "import multiprocessing as m; print(m.Manager().list([7])[0])";
+        assert_eq!(run(&format!("python3 -c '{script}'")), "7\n");
+    }
+}

@@ -121,6 +121,12 @@ impl ReadySandbox {
             return Vec::new();
         };
         let mut profile = Profile::new(confinement, launcher, Path::exists);
+        let [own, _] = super::user_directories();
+        let own = own.and_then(|it| it.canonicalize().ok());
+        profile.allow_runtime_sockets(confinement, [Some("/private/tmp".into()), own], |it| {
+            let entries = it.read_dir().ok()?;
+            entries.map(|entry| Some(entry.ok()?.path())).collect()
+        });
         if let Some(terminal) = terminal {
             profile.allow_terminal(terminal);
         }

@@ -12,6 +12,16 @@ use std::path::{Path, PathBuf};
 
 use super::{Access, Confinement, Network};
 
+/// MSBuild and the JVM put sockets in the system's temporary directories, whatever `TMPDIR` says.
+/// Each has a name that ends in a process id, and a pattern for its whole path.
+const RUNTIME_SOCKETS: [(&str, &str); 2] = [
+    ("MSBuild", r"^/private/tmp/MSBuild[0-9]+$"),
+    (
+        ".java_pid",
+        r"^/private/var/folders/[^/]+/[^/]+/T/\.java_pid[0-9]+$",
+    ),
+];
+
 pub struct Profile {
     text: String,
     /// Paths are never part of the text, so none can be read as a rule.
@@ -58,6 +68,34 @@ impl Profile {
     /// Opens the terminal that was made for the job before it was confined.
     pub fn allow_terminal(&mut self, device: &Path) {
         self.add("allow file-read-data file-write-data", "literal", device);
+    }
+
+    /// Lets a job reach the sockets of MSBuild and the JVM, if it can make them. `directories` are
+    /// the shared temporary one and the user's. What `list` finds there now belongs to a process
+    /// outside the job, which would run code for it, and so stays closed.
+    pub fn allow_runtime_sockets(
+        &mut self,
+        confinement: &Confinement,
+        directories: [Option<PathBuf>; 2],
+        list: impl Fn(&Path) -> Option<Vec<PathBuf>>,
+    ) {
+        for ((start, pattern), directory) in RUNTIME_SOCKETS.into_iter().zip(directories) {
+            let open = directory.filter(|it| confinement.access(it) == Access::Write);
+            let Some(present) = open.and_then(|it| list(&it)) else {
+                continue;
+            };
+            self.text +=
+                &format!("(allow network-outbound (remote unix-socket (regex #\"{pattern}\")))\n");
+            let is_foreign = |path: &&PathBuf| {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let id = name.strip_prefix(start);
+                id.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit()))
+                    && !is_within(path, &confinement.sockets)
+            };
+            for path in present.iter().filter(is_foreign) {
+                self.add_socket("deny", path);
+            }
+        }
     }
 
     /// Gives the arguments that `sandbox-exec` takes before the command.
@@ -128,10 +166,13 @@ impl Profile {
         self.add_section("; Unix sockets.\n");
         for path in named {
             let verb = if open.contains(path) { "allow" } else { "deny" };
-            let name = self.parameter(path);
-            self.text +=
-                &format!("({verb} network-outbound (remote unix-socket (subpath {name})))\n");
+            self.add_socket(verb, path);
         }
+    }
+
+    fn add_socket(&mut self, verb: &str, path: &Path) {
+        let name = self.parameter(path);
+        self.text += &format!("({verb} network-outbound (remote unix-socket (subpath {name})))\n");
     }
 
     fn add_section(&mut self, text: &str) {

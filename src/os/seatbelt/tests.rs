@@ -36,7 +36,10 @@ fn profile(confinement: &Confinement) -> Profile {
 
 /// Gives the rules that follow the fixed start, with each parameter's value in its place.
 fn rules(confinement: &Confinement) -> String {
-    let profile = profile(confinement);
+    spelled_out(&profile(confinement))
+}
+
+fn spelled_out(profile: &Profile) -> String {
     let rest = profile.text.strip_prefix(include_str!("base.sb")).unwrap();
     let parameters = profile.parameters.iter().enumerate();
     parameters.fold(rest.trim().to_owned(), |text, (number, path)| {
@@ -141,4 +144,41 @@ fn a_jobs_own_terminal_is_opened_after_the_others_are_closed() {
     let last = profile.text.lines().last().unwrap();
     assert!(last.starts_with("(allow file-read-data file-write-data (literal "));
     assert!(profile.parameters.last().unwrap().ends_with("ttys007"));
+}
+
+#[test]
+fn processes_can_be_listed_and_no_fcntl_writes_through_a_reader() {
+    let text = profile(&project()).text;
+    let at = |rule: &str| text.find(rule).unwrap();
+    assert!(at("(deny process-info*)") < at("(allow process-info-listpids)"));
+    assert!(text.contains(r#"(allow mach-lookup (global-name "com.apple.sysmond"))"#));
+    assert!(text.contains("(deny system-fcntl (fcntl-command 80 110))"));
+    assert!(!text.contains("(allow system-fcntl"));
+}
+
+#[test]
+fn runtimes_reach_their_own_sockets_but_none_that_was_there_before() {
+    let (shared, own) = ("/private/tmp", "/private/var/folders/ab/cd/T");
+    let added = |confinement: &Confinement| {
+        let mut profile = profile(confinement);
+        let names = ["MSBuild41", "MSBuild42", "MSBuildTemp", ".java_pid7"];
+        profile.allow_runtime_sockets(confinement, [shared, own].map(|it| Some(it.into())), |it| {
+            Some(
+                names
+                    .map(|name| format!("{}/{name}", it.display()).into())
+                    .into(),
+            )
+        });
+        spelled_out(&profile)[rules(confinement).len()..].to_owned()
+    };
+    let mut confinement = project();
+    confinement.paths.insert(own.into(), Access::Write);
+    confinement.sockets.insert("/private/tmp/MSBuild42".into());
+    let expected = r#"
+(allow network-outbound (remote unix-socket (regex #"^/private/tmp/MSBuild[0-9]+$")))
+(deny network-outbound (remote unix-socket (subpath "/private/tmp/MSBuild41")))
+(allow network-outbound (remote unix-socket (regex #"^/private/var/folders/[^/]+/[^/]+/T/\.java_pid[0-9]+$")))
+(deny network-outbound (remote unix-socket (subpath "/private/var/folders/ab/cd/T/.java_pid7")))"#;
+    assert_eq!(added(&confinement), expected);
+    assert_eq!(added(&Confinement::default()), "");
 }
