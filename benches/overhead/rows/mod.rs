@@ -3,6 +3,7 @@
 //! A row gets a fresh [`Scratch`] and checks every reply, so that a wrong answer is never timed.
 
 mod build;
+#[cfg(unix)]
 mod console;
 mod graph;
 mod history;
@@ -33,6 +34,7 @@ pub const ALL: &[(&str, Measure)] = &[
     ("throughput", large_output::throughput),
     ("graph", graph::wide),
     ("stored-jobs", stored_jobs::many_against_few),
+    #[cfg(unix)]
     ("console", console::new_job_and_flood),
     ("history-large", history::large),
     ("history-huge", history::huge),
