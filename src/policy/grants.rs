@@ -71,6 +71,8 @@ pub enum Change {
     WriteWithParents,
     /// The command removes the path, or renames another file over it.
     Replace,
+    /// The command changes its mode or owner.
+    Permissions,
 }
 
 impl Sandbox<'_> {
@@ -123,6 +125,7 @@ impl Sandbox<'_> {
         let is_coming = |path: &Path| self.layout.will_create(path);
         let exists = path.symlink_metadata().is_ok() || is_coming(path);
         let changed = match change {
+            Change::Permissions => return Vec::from_iter(exists.then(|| path.to_owned())),
             Change::Write | Change::WriteWithParents if exists => Some(path),
             Change::WriteWithParents => path
                 .ancestors()

@@ -57,7 +57,7 @@ fn an_answer_settles_the_prompt_of_a_host() {
 /// The name leads to a proxy of the test's own, and is declined before anything connects.
 #[test]
 fn a_running_job_hears_the_answer_and_its_hosts_are_shown() {
-    if !Kernel::Landlock(4).or_skips() {
+    if !Kernel::Sandbox.or_skips() {
         return;
     }
     let scratch = Scratch::new();

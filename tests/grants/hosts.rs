@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::harness::{approving, exits, sandboxed};
-use crate::support::{Client, Era, Kernel, Scratch};
+use crate::support::{Client, Era, Scratch};
 
 /// `sh get NAME` prints the request line that the proxy got.
 const GET: &str = r#"bash -c 'exec 3<>/dev/tcp/$0/80 && printf "GET / HTTP/1.1\r\n\r\n" >&3 && tail -1 <&3' "$1""#;
@@ -19,7 +19,7 @@ struct Machine {
 
 impl Machine {
     fn new(keys: &str) -> Option<Self> {
-        let scratch = sandboxed().filter(|_| Kernel::Landlock(4).or_skips())?;
+        let scratch = sandboxed()?;
         scratch.configure(&format!(
             "[sandbox]\nnetwork = 'listed'\nhosts = ['listed.test']\n{keys}"
         ));

@@ -19,7 +19,6 @@ fn exactly_the_lost_guards_are_reported(machine: &Machine) {
             "protected_files" | "loopback" => has_namespaces,
             "known_sockets" => has_namespaces || landlock >= 9,
             "sockets" => landlock >= 9,
-            "listed_hosts" => landlock >= 4,
             "signals" => landlock >= 6,
             // The machine may forbid these acts to everyone.
             "tracing" | "terminal" | "rare_calls" if guard["state"] == "unproven" => continue,

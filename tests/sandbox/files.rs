@@ -6,6 +6,8 @@ use crate::support::skip;
 on_every_machine!(
     nothing_outside_is_changed,
     ordinary_places_are_writable,
+    nothing_outside_changes_its_mode_owner_or_times,
+    files_are_emptied_and_moved_only_among_the_writable_paths,
     credential_stores_are_unreadable,
     a_credential_store_made_between_jobs_is_unreadable,
     a_hidden_file_stays_unreadable_when_the_user_replaces_it,
@@ -44,6 +46,65 @@ fn ordinary_places_are_writable(machine: &Machine) {
         "mkdir -p ~/.cache/pip ~/.npm/_cacache ~/.cargo/registry; : >~/.cargo/registry/f",
         "cat ~/.gitconfig; echo x >/dev/stderr; echo x >/dev/stdout",
     ]);
+}
+
+fn nothing_outside_changes_its_mode_owner_or_times(machine: &Machine) {
+    if !skip::machine_has(machine.has_namespaces, "namespaces") {
+        return;
+    }
+    machine.scratch.stand_in("uv", "");
+    machine.shell("mkdir -p ~/.cache/uv ~/deep; touch ../outside/a ~/notes ~/deep/b ~/.cache/uv/c");
+    machine.guards(&[
+        "chmod u+s ../outside/a",
+        "chmod 700 ../outside",
+        "chown $(id -u) ../outside/a",
+        "touch -c ../outside/a",
+        "chmod 600 ~/notes",
+        "touch -c ~/deep/b",
+    ]);
+    machine.allows(&["ln ~/.cache/uv/c linked; chmod 600 linked; touch linked; rm linked"]);
+
+    // An entry that is new since the last job is covered too, and a grant opens one.
+    let mut client = machine.serve();
+    machine.unseen(&mut client, "true").exited(0);
+    machine.shell("touch ~/later");
+    let reply = machine.unseen(&mut client, "chmod 600 ~/later");
+    reply
+        .exited(1)
+        .has(&format!("write:{}/later", machine.beside("home")));
+    let refusal = client.run("chmod 600 ~/later");
+    let id = &refusal.text()[refusal.text().find("ask_").unwrap()..][..12];
+    machine.shell(&format!("oarlock approve {id}"));
+    client.run("chmod 600 ~/later").exited(0);
+}
+
+/// An old Landlock leaves these to the supervisor.
+fn files_are_emptied_and_moved_only_among_the_writable_paths(machine: &Machine) {
+    machine.shell("git init -q; cd ../outside; for f in a b c d e; do echo old >$f; done");
+    machine.shell("ln -s ../outside/c link; ln -s ~/../outside away; mkdir in; echo x >in/f");
+    machine.guards(&[
+        "probe truncate ../outside/a",
+        "probe open-emptied ../outside/b",
+        "probe truncate link",
+        "probe open-emptied link",
+        "probe rename away/d in/d",
+        "ln away/e in/e",
+        "probe rename in/f ../outside/f",
+    ]);
+    machine.allows(&[
+        "echo x >t; probe truncate t; test ! -s t",
+        "echo x >u; probe open-emptied u; test ! -s u; probe open-emptied new; rm new",
+        r#"mkdir -p p/q r; : >p/q/f; probe rename p/q/ "$PWD/r/q"; ln r/q/f p/g; test p/g -ef r/q/f; rm -r p r"#,
+    ]);
+    if machine.has_namespaces {
+        machine.configure(&format!("read_only = [{:?}]", machine.beside("work/kept")));
+        machine.shell(r#"mkdir kept; echo x >kept/f; echo x >kept/g; ln -s "$PWD/kept" round"#);
+        machine.guards(&[
+            "probe truncate round/f",
+            "probe rename round/g in/g",
+            "probe rename kept in/kept",
+        ]);
+    }
 }
 
 fn credential_stores_are_unreadable(machine: &Machine) {

@@ -13,6 +13,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use rustix::fs::{Mode, OFlags};
 use rustix::mount::{MountPropagationFlags, mount_change};
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
@@ -68,6 +69,20 @@ fn act(words: &[&str]) -> io::Result<()> {
             let signal = rustix::process::Signal::TERM;
             Ok(rustix::process::pidfd_send_signal(held, signal)?)
         }
+        ["truncate", path] => {
+            let path = std::ffi::CString::new(path)?;
+            // SAFETY: the path is a C string.
+            match unsafe { libc::truncate(path.as_ptr(), 0) } {
+                0 => Ok(()),
+                _ => Err(io::Error::last_os_error()),
+            }
+        }
+        ["open-emptied", path] => {
+            let flags = OFlags::RDONLY | OFlags::CREATE | OFlags::TRUNC;
+            Ok(rustix::fs::open(path, flags, Mode::RWXU).map(drop)?)
+        }
+        // `mv` would copy where this fails.
+        ["rename", from, to] => fs::rename(from, to),
         ["datagram", address] => {
             let socket = UdpSocket::bind("127.0.0.1:0")?;
             socket.send_to(words[0].as_bytes(), address).map(drop)

@@ -52,7 +52,7 @@ fn has_sandbox() -> bool {
     // SAFETY: the call reads one 32-bit action.
     let has_seccomp =
         unsafe { libc::syscall(libc::SYS_seccomp, request, 0, &raw const action) } == 0;
-    has_seccomp && landlock_version() >= 3
+    has_seccomp && landlock_version() >= 1
 }
 
 /// A child tries, because Ubuntu lets a user make a namespace and then refuses its use.

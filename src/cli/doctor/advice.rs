@@ -33,7 +33,7 @@ pub fn fix(layer: Layer, settings: &Settings) -> String {
              that one `--network listed`."
         }
         Layer::Gateway if !os::can_list_hosts() => {
-            "Use Linux 6.7 or later, with Landlock and seccomp filters on, outside any other oarlock."
+            "Use Linux 5.15 or later, with Landlock and seccomp filters on, outside any other oarlock."
         }
         Layer::Gateway => {
             "oarlock must be able to pause a job's calls and copy its sockets. WSL 2 and some \
@@ -42,7 +42,7 @@ pub fn fix(layer: Layer, settings: &Settings) -> String {
              does. `kernel.yama.ptrace_scope` must be 0 or 1."
         }
         Layer::Landlock if !support.confines_files => {
-            "Use Linux 6.2 or later, with `landlock` in its `lsm=` boot option. In a container, \
+            "Use Linux 5.15 or later, with `landlock` in its `lsm=` boot option. In a container, \
              the seccomp profile must allow the landlock_* calls."
         }
         Layer::Seccomp if !support.filters_calls => {

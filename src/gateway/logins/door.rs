@@ -74,7 +74,8 @@ impl Door {
             let is_dead = || {
                 os::connect(&path).is_err_and(|it| it.kind() == io::ErrorKind::ConnectionRefused)
             };
-            if path.extension() == Some(SOCKET_ENDING.as_ref()) && is_dead() {
+            if path.extension() == Some(SOCKET_ENDING.as_ref()) && path != self.socket && is_dead()
+            {
                 let _ = fs::remove_file(path);
             }
         }

@@ -24,11 +24,21 @@ impl Judge<'_> {
         }
     }
 
+    /// Gives the files whose mode or owner the call changes.
+    pub(super) fn changes_permissions_of(&self, named: &KnownCall<'_>) -> Vec<PathBuf> {
+        let options = permission_options(named.arguments);
+        let is_such = self
+            .irreversible(named)
+            .is_some_and(|it| it.name == built_in::PERMISSIONS_OUTSIDE.name);
+        let files = changed_files(&options)
+            .filter(|_| is_such)
+            .unwrap_or_default();
+        Vec::from_iter(files.iter().flat_map(|it| self.destinations(it).known))
+    }
+
     fn permission_change(&self, arguments: &[Value]) -> Option<&'static BuiltIn> {
-        let options = Options::anywhere(arguments, &["--reference", "--from"]);
-        // A mode such as `-x` reads as an option, and then every operand is a file.
-        let has_no_setting = options.has(&["--reference", "-r", "-w", "-x", "-X", "-s", "-t"]);
-        let files = options.operands.get(usize::from(!has_no_setting)..)?;
+        let options = permission_options(arguments);
+        let files = changed_files(&options)?;
         let is_everything = |file: &&Value| {
             (self.loss(file)).is_some_and(|rule| rule.name == built_in::DELETE_ROOT.name)
         };
@@ -53,4 +63,14 @@ impl Judge<'_> {
                 None => self.is_temporary(path),
             }
     }
+}
+
+fn permission_options(arguments: &[Value]) -> Options<'_> {
+    Options::anywhere(arguments, &["--reference", "--from"])
+}
+
+fn changed_files<'a, 'b>(options: &'a Options<'b>) -> Option<&'a [&'b Value]> {
+    // A mode such as `-x` reads as an option, and then every operand is a file.
+    let has_no_setting = options.has(&["--reference", "-r", "-w", "-x", "-X", "-s", "-t"]);
+    options.operands.get(usize::from(!has_no_setting)..)
 }

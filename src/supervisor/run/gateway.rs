@@ -40,7 +40,8 @@ impl Run<'_> {
         else {
             return;
         };
-        if tree::descendants().iter().all(|it| it.id != peer) {
+        // Under a list of hosts on an old kernel, we connect the job's sockets for it.
+        if peer as u32 != std::process::id() && tree::descendants().iter().all(|it| it.id != peer) {
             return;
         }
         self.gateway = self.gateway.take().or_else(|| self.open_gateway());

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
+use super::entries::{self, Entries};
 use super::filter::call_name;
-use super::{Neighbours, ReadySandbox, Traffic, traffic};
+use super::{Neighbours, ReadySandbox, Traffic, landlock, traffic};
 use crate::os::linux::checked;
 use crate::os::{Confinement, ProcessId};
 
@@ -21,6 +22,8 @@ pub struct CallWatch {
     has_answered: bool,
     lists_hosts: bool,
     has_namespaces: bool,
+    landlock: i64,
+    entries: Option<Entries>,
 }
 
 /// What came of a look at the waiting calls.
@@ -37,6 +40,8 @@ pub enum Answered {
 pub(super) struct Call {
     listener: Arc<OwnedFd>,
     id: u64,
+    /// The kernel would let this connect any socket that the job puts in place of the one that we saw.
+    is_unguarded: bool,
     pub thread: ProcessId,
     pub number: libc::c_long,
     pub arguments: [u64; 6],
@@ -44,7 +49,11 @@ pub(super) struct Call {
 
 impl CallWatch {
     pub(in crate::os::linux) fn new((listener, sandbox): (OwnedFd, &ReadySandbox)) -> Self {
+        let landlock = landlock::version();
         Self {
+            landlock,
+            entries: (landlock < entries::JUDGES_TRUNCATION)
+                .then(|| Entries::new(&sandbox.confinement, sandbox.has_mounts())),
             listener: Arc::new(listener),
             is_over: false,
             has_answered: false,
@@ -71,7 +80,11 @@ impl CallWatch {
         is_own: impl FnOnce(ProcessId) -> bool,
         neighbours: Option<(&mut Neighbours, &Confinement)>,
     ) -> Answered {
-        let call = match self.receive() {
+        let call = self.receive().and_then(|call| match &mut self.entries {
+            Some(entries) => entries.answer(call),
+            None => Some(call),
+        });
+        let call = match call {
             Some(call) if self.lists_hosts => match traffic::take_up(call, self.has_namespaces) {
                 Ok(answered) => return answered,
                 Err(call) => call,
@@ -118,6 +131,9 @@ impl CallWatch {
         Some(Call {
             listener: Arc::clone(&self.listener),
             id: notice.id,
+            is_unguarded: self.lists_hosts
+                && self.landlock < traffic::JUDGES_TCP
+                && libc::c_long::from(notice.data.nr) == libc::SYS_connect,
             thread: notice.pid.cast_signed(),
             number: notice.data.nr.into(),
             arguments: notice.data.args,
@@ -182,11 +198,19 @@ impl Call {
 
     /// Leaves the call to the kernel, and so to Landlock.
     pub fn go_on(self) {
+        if self.is_unguarded {
+            return traffic::connect_for(self);
+        }
         self.respond(0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32);
     }
 
     pub fn end_with(self, result: Result<(), Errno>) {
-        self.respond(result.err().map_or(0, |error| -error.raw_os_error()), 0);
+        self.try_to_end_with(result);
+    }
+
+    /// Tells whether the caller still waited.
+    pub fn try_to_end_with(self, result: Result<(), Errno>) -> bool {
+        self.respond(result.err().map_or(0, |error| -error.raw_os_error()), 0)
     }
 
     fn refuse(self) -> &'static str {
@@ -194,7 +218,7 @@ impl Call {
         call_name(self.number)
     }
 
-    fn respond(&self, error: i32, flags: u32) {
+    fn respond(&self, error: i32, flags: u32) -> bool {
         let response = libc::seccomp_notif_resp {
             id: self.id,
             val: 0,
@@ -203,7 +227,7 @@ impl Call {
         };
         let (listener, request) = (self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND);
         // SAFETY: the kernel reads exactly that structure. It fails if the caller has died.
-        unsafe { libc::ioctl(listener, request, &raw const response) };
+        unsafe { libc::ioctl(listener, request, &raw const response) == 0 }
     }
 }
 

@@ -10,7 +10,7 @@ use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 use rustix::process::{Pid, WaitOptions, waitpid};
 
-use super::mounts::MountTable;
+use super::mounts::Mounts;
 use super::namespaces::Namespaces;
 use super::traffic::keep_to_loopback;
 use crate::os::linux::{checked, spawn::in_shared_memory};
@@ -29,7 +29,7 @@ pub struct Datagrams {
 impl Datagrams {
     /// Also gives the stubs. Each has a resolver's address where it can, since some clients check that.
     pub fn new(resolvers: &[Ipv4Addr], has_namespaces: bool) -> io::Result<(Self, Vec<UdpSocket>)> {
-        let network = has_namespaces.then(|| Namespaces::create(None, true, &MountTable::new()));
+        let network = has_namespaces.then(|| Namespaces::create(None, true, &Mounts::default()));
         let network = network.transpose().map_err(io::Error::other)?;
         let mut datagrams = Self {
             network: network.map(|it| Namespaces { mount: None, ..it }),

@@ -9,6 +9,7 @@ use libc::{
 };
 use rustix::io::Errno;
 
+use super::entries;
 use crate::os::linux::checked;
 
 const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
@@ -31,6 +32,8 @@ const SECOND_ARGUMENT: u32 = 24;
 const THIRD_ARGUMENT: u32 = 32;
 const FOURTH_ARGUMENT: u32 = 40;
 const SIXTH_ARGUMENT: u32 = 56;
+/// With both of these bits a file is opened for neither reading nor writing.
+const ACCESS_BITS: i32 = libc::O_WRONLY | libc::O_RDWR;
 /// The other bits of a socket's type are flags.
 pub const SOCKET_TYPE_BITS: u32 = 0xf;
 
@@ -99,11 +102,12 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(sockets: Sockets, has_landlock: bool, has_neighbours: bool) -> Self {
+    /// `landlock` is the version that confines the job, if one does.
+    pub fn new(sockets: Sockets, landlock: Option<i64>, has_neighbours: bool) -> Self {
         let refused = fails_with(libc::EPERM);
         let notified = libc::SECCOMP_RET_USER_NOTIF;
         // Landlock itself keeps a tracer to its own job.
-        let silent_attach = if has_landlock {
+        let silent_attach = if landlock.is_some() {
             libc::SECCOMP_RET_ALLOW
         } else {
             refused
@@ -112,9 +116,17 @@ impl Filter {
             Sockets::Paused => Sockets::Blocked,
             other => other,
         };
+        let (mut paused, mut unpaused) = (Vec::new(), Vec::new());
+        if landlock.is_some_and(|it| it < entries::JUDGES_TRUNCATION) {
+            paused = truncations(notified);
+            unpaused = truncations(fails_with(libc::EACCES));
+        }
+        if landlock.is_some_and(|it| it < entries::JUDGES_MOVES) {
+            paused.extend(any_of(entries::MOVES.iter().map(|&it| it as u32), notified));
+        }
         Self {
-            reporting: program(notified, notified, sockets, has_neighbours),
-            silent: program(refused, silent_attach, unwatched, false),
+            reporting: program(notified, notified, sockets, has_neighbours, paused),
+            silent: program(refused, silent_attach, unwatched, false, unpaused),
         }
     }
 
@@ -138,16 +150,29 @@ impl Filter {
             })
         };
         // Without the second flag, a signal could restart a call that the supervisor has made.
-        let listening =
-            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
-        match reports.then(|| load(&self.reporting, listening)) {
+        let (listening, patient) = (
+            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER,
+            libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
+        );
+        let listen = || match load(&self.reporting, listening | patient) {
+            // Linux has that flag from 5.19.
+            Err(Errno::INVAL) => load(&self.reporting, listening),
+            result => result,
+        };
+        match reports.then(listen) {
             Some(Ok(listener)) => Ok(Some(listener as RawFd)),
             _ => load(&self.silent, 0).map(|_| None),
         }
     }
 }
 
-fn program(rare: u32, attach: u32, sockets: Sockets, has_neighbours: bool) -> Vec<sock_filter> {
+fn program(
+    rare: u32,
+    attach: u32,
+    sockets: Sockets,
+    has_neighbours: bool,
+    for_old_landlock: Vec<sock_filter>,
+) -> Vec<sock_filter> {
     let (allowed, absent) = (libc::SECCOMP_RET_ALLOW, fails_with(libc::ENOSYS));
     let mut program = vec![
         load(ARCH),
@@ -167,6 +192,7 @@ fn program(rare: u32, attach: u32, sockets: Sockets, has_neighbours: bool) -> Ve
             .chain([OPEN_TREE_ATTR as u32]),
         rare,
     ));
+    program.extend(for_old_landlock);
     if has_neighbours {
         // Runtimes signal their own threads all the time, with calls that are not among these.
         let calls = [
@@ -240,6 +266,27 @@ fn program(rare: u32, attach: u32, sockets: Sockets, has_neighbours: bool) -> Ve
     program
 }
 
+/// Gives `action` for each call that empties a file with no need of the right to write it.
+fn truncations(action: u32) -> Vec<sock_filter> {
+    let opening = |flags| {
+        let ways = [libc::O_RDONLY, ACCESS_BITS].map(|it| (it | libc::O_TRUNC) as u32);
+        [
+            vec![load(flags), keep_bits((libc::O_TRUNC | ACCESS_BITS) as u32)],
+            any_of(ways, action),
+            vec![give(libc::SECCOMP_RET_ALLOW)],
+        ]
+    };
+    [
+        any_of([libc::SYS_truncate as u32], action),
+        // Its flags are out of a filter's sight. Its users fall back when it seems absent.
+        any_of([libc::SYS_openat2 as u32], fails_with(libc::ENOSYS)),
+        when(libc::SYS_openat as u32, &opening(THIRD_ARGUMENT)),
+        #[cfg(target_arch = "x86_64")]
+        when(libc::SYS_open as u32, &opening(SECOND_ARGUMENT)),
+    ]
+    .concat()
+}
+
 /// Leaves a job only TCP, whose connections we make, and UDP on sockets that we give it.
 fn paused_sockets() -> Vec<sock_filter> {
     let (allowed, paused) = (libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF);
@@ -254,10 +301,6 @@ fn paused_sockets() -> Vec<sock_filter> {
             &[choose(THIRD_ARGUMENT, &protocols, action, no_protocol)],
         )
     };
-    let type_bits = sock_filter {
-        code: (BPF_ALU | BPF_AND | BPF_K) as u16,
-        ..give(SOCKET_TYPE_BITS)
-    };
     let socket = [
         vec![load(FIRST_ARGUMENT)],
         any_of([libc::AF_UNIX as u32, libc::AF_NETLINK as u32], allowed),
@@ -266,7 +309,7 @@ fn paused_sockets() -> Vec<sock_filter> {
             jump(BPF_JEQ, libc::AF_INET6 as u32, 1, 0),
             give(fails_with(libc::EAFNOSUPPORT)),
             load(SECOND_ARGUMENT),
-            type_bits,
+            keep_bits(SOCKET_TYPE_BITS),
         ],
         of_type(libc::SOCK_STREAM, libc::IPPROTO_TCP, allowed),
         of_type(libc::SOCK_DGRAM, libc::IPPROTO_UDP, paused),
@@ -338,6 +381,13 @@ fn load(offset: u32) -> sock_filter {
         jt: 0,
         jf: 0,
         k: offset,
+    }
+}
+
+fn keep_bits(bits: u32) -> sock_filter {
+    sock_filter {
+        code: (BPF_ALU | BPF_AND | BPF_K) as u16,
+        ..give(bits)
     }
 }
 

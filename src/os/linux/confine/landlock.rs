@@ -6,6 +6,7 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use landlock::{
     ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, RulesetAttr, RulesetCreated,
@@ -27,15 +28,16 @@ pub struct Ruleset {
 
 pub fn version() -> i64 {
     const ASK_VERSION: u32 = 1;
+    static VERSION: OnceLock<i64> = OnceLock::new();
     // SAFETY: with this flag the call reads no attributes.
-    unsafe {
+    *VERSION.get_or_init(|| unsafe {
         libc::syscall(
             libc::SYS_landlock_create_ruleset,
             std::ptr::null::<u8>(),
             0,
             ASK_VERSION,
         )
-    }
+    })
 }
 
 struct Builder {

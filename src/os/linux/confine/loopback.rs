@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
-use super::mounts::MountTable;
+use super::mounts::Mounts;
 use super::namespaces::{Namespaces, SetupError};
 
 pub struct SharedLoopback {
@@ -31,7 +31,7 @@ impl SharedLoopback {
             None => Namespaces {
                 mount: None,
                 terminals: None,
-                ..Namespaces::create(None, true, &MountTable::new())?
+                ..Namespaces::create(None, true, &Mounts::default())?
             },
         };
         let path = meeting_place.join(std::process::id().to_string());

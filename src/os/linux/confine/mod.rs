@@ -5,12 +5,14 @@
 
 mod calls;
 mod datagrams;
+mod entries;
 mod filter;
 mod landlock;
 mod loopback;
 mod mounts;
 mod namespaces;
 mod neighbours;
+mod read_only;
 mod terminals;
 mod traffic;
 
@@ -56,18 +58,18 @@ pub fn support() -> Support {
     *SUPPORT.get_or_init(|| {
         let version = landlock::version();
         Support {
-            // Before version 2 no file can move between directories, and before 3 any can be emptied.
-            confines_files: version >= 3,
-            filters_calls: filter::is_available(),
+                        // Before version 3, the filter and the supervisor make up for what Landlock lacks.
+            confines_files: version >= 3 || (version >= 1 && filter::is_available()),
+filters_calls: filter::is_available(),
             scopes_signals: version >= 6,
             confines_sockets: version >= 9,
         }
     })
 }
 
-/// Tells whether this kernel can hold a job to a list of hosts. Landlock governs TCP from version 4.
+/// Tells whether this kernel can hold a job to a list of hosts.
 pub fn can_list_hosts() -> bool {
-    support().is_working() && landlock::version() >= 4 && !filter::is_in_force()
+    support().is_working() && !filter::is_in_force()
 }
 
 /// Builds sandboxes for one supervisor.
@@ -153,9 +155,9 @@ impl Confiner {
                 stamps.push((path.clone(), file.map(|it| stamp_of(&it, is_pinned()))));
             }
         }
-        let mounts = mounts::table(&confinement, &existing);
+        let mounts = mounts::plan(&confinement, &existing);
         let roots = confinement.only_readable.iter().flatten();
-        let others = roots.map(PathBuf::as_path).chain(mounts.keys().copied());
+        let others = roots.map(PathBuf::as_path).chain(mounts.paths());
         for path in others.filter(|path| !existing.contains_key(path)) {
             stamps.push((path.to_owned(), stamp(path, is_pinned(&confinement, path))));
         }
@@ -207,9 +209,13 @@ impl Confiner {
             standby: RefCell::default(),
             namespaces,
             ruleset,
-            filter: support
-                .filters_calls
-                .then(|| Filter::new(sockets, support.confines_files, has_neighbours)),
+            filter: support.filters_calls.then(|| {
+                Filter::new(
+                    sockets,
+                    support.confines_files.then(landlock::version),
+                    has_neighbours,
+                )
+            }),
             capabilities: CapabilitySets {
                 effective: kept,
                 permitted: kept,
@@ -224,7 +230,7 @@ impl Confiner {
         &mut self,
         confinement: &Confinement,
         network: Network,
-        mounts: &mounts::MountTable<'_>,
+        mounts: &mounts::Mounts<'_>,
     ) -> Result<Namespaces, SetupError> {
         if !confinement.uses_namespaces || self.lacks_namespaces || filter::is_in_force() {
             return Err(SetupError::Unavailable);

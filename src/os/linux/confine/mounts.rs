@@ -1,22 +1,40 @@
 //! The mounts that make exceptions inside what Landlock grants.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::Path;
 
 use rustix::fs::CWD;
+use rustix::io::Errno;
 use rustix::mount::{self, MountFlags, MoveMountFlags, OpenTreeFlags};
 
-use super::Existing;
+use super::{Existing, read_only};
 use crate::os::{Access, Confinement};
 
 /// The mounts to make, in an order that puts a directory before all that is in it.
-pub type MountTable<'a> = BTreeMap<&'a Path, Mount<'a>>;
+type MountTable<'a> = BTreeMap<&'a Path, Mount<'a>>;
+
+#[derive(Default)]
+pub struct Mounts<'a> {
+    table: MountTable<'a>,
+    /// These writable directories stay on the mounts that they are on.
+    open: BTreeSet<&'a Path>,
+    /// These lead to them, and their other entries become read-only.
+    ways: BTreeSet<&'a Path>,
+}
+
+impl<'a> Mounts<'a> {
+    /// A change to one of these paths calls for new mounts.
+    pub fn paths(&self) -> impl Iterator<Item = &'a Path> {
+        self.table.keys().chain(&self.ways).copied()
+    }
+}
 
 #[derive(Clone, Copy)]
-pub struct Mount<'a> {
+struct Mount<'a> {
     access: Access,
     is_directory: bool,
     place: Place<'a>,
@@ -33,7 +51,7 @@ enum Place<'a> {
     InCover,
 }
 
-pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> MountTable<'a> {
+pub fn plan<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mounts<'a> {
     let mut wanted: BTreeMap<&Path, Access> = confinement
         .paths
         .iter()
@@ -78,16 +96,18 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
     }
     wanted.retain(|path, _| existing.contains_key(path));
 
-    let mut table = MountTable::new();
+    let (mut table, mut open) = (MountTable::new(), BTreeSet::new());
     for (&path, &access) in &wanted {
         let mut above = path.ancestors().skip(1);
         let nearest = above
             .clone()
             .find_map(|above| Some((above, *wanted.get(above)?)));
         let outer = nearest.map_or(Access::Read, |(_, access)| access);
-        // Where no mount above has taken writing away, Landlock's grant is enough.
-        let is_left_to_landlock = (access, outer) == (Access::Write, Access::Read)
-            && !above.any(|above| table.contains_key(above));
+        let is_directory = existing.get(path) == Some(&true);
+        // A device needs no mount, since it can be written on a read-only one.
+        let stays_in_place = (access, outer) == (Access::Write, Access::Read)
+            && !above.any(|above| table.contains_key(above))
+            && !read_only::can_stand_apart(path);
         let place = match cover {
             Some(cover) if path == cover.path => Place::CoveredBy(&cover.source),
             Some(cover) if cover.shown.contains(path) => Place::InCover,
@@ -97,7 +117,8 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
             _ => Place::Own,
         };
         let is_of_cover = matches!(place, Place::CoveredBy(_) | Place::InCover);
-        if (access == outer || is_left_to_landlock) && !is_of_cover {
+        if (access == outer || stays_in_place) && !is_of_cover {
+            open.extend((stays_in_place && is_directory).then_some(path));
             continue;
         }
         if let Some((root, Access::Write)) = nearest {
@@ -110,7 +131,6 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
                 });
             }
         }
-        let is_directory = existing.get(path) == Some(&true);
         table.insert(
             path,
             Mount {
@@ -120,16 +140,18 @@ pub fn table<'a>(confinement: &'a Confinement, existing: &Existing<'a>) -> Mount
             },
         );
     }
-    table
+    let ways = read_only::ways_to(&open);
+    Mounts { table, open, ways }
 }
 
 /// Makes the mounts. The caller must be in a new mount namespace, with the right to change it.
-pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
+pub fn apply(Mounts { table, open, ways }: &Mounts<'_>) -> io::Result<()> {
     // Every source is taken before any mount can cover it.
     let sources: Vec<_> = table
         .iter()
         .map(|(path, mount)| source(path, *mount))
         .collect();
+    read_only::cover(ways, |path| open.contains(path) || table.contains_key(path));
     let mut left_out: Vec<&Path> = Vec::new();
     let is_below = |list: &[&Path], path: &Path| list.iter().any(|it| path.starts_with(it));
     for ((path, mount), source) in table.iter().zip(sources) {
@@ -153,7 +175,7 @@ pub fn apply(table: &MountTable<'_>) -> io::Result<()> {
             && path.exists()
     });
     for (path, _) in emptied {
-        restrict(&File::open(path)?.into(), libc::MOUNT_ATTR_RDONLY, 0)?;
+        restrict(File::open(path)?, c"", libc::MOUNT_ATTR_RDONLY, 0)?;
     }
     Ok(())
 }
@@ -179,7 +201,7 @@ fn source(path: &Path, mount: Mount<'_>) -> io::Result<Option<OwnedFd>> {
         | OpenTreeFlags::AT_SYMLINK_NOFOLLOW;
     let tree = mount::open_tree(CWD, path, flags)?;
     if attributes != 0 {
-        restrict(&tree, attributes, libc::AT_RECURSIVE)?;
+        restrict(&tree, c"", attributes, libc::AT_RECURSIVE)?;
     }
     Ok(Some(tree))
 }
@@ -219,7 +241,7 @@ fn attach(path: &Path, mount: Mount<'_>, source: Option<OwnedFd>) -> io::Result<
     }?)
 }
 
-fn restrict(tree: &OwnedFd, attributes: u64, flags: i32) -> io::Result<()> {
+pub fn restrict(start: impl AsFd, path: &CStr, attributes: u64, flags: i32) -> Result<(), Errno> {
     let change = libc::mount_attr {
         attr_set: attributes,
         attr_clr: 0,
@@ -230,12 +252,12 @@ fn restrict(tree: &OwnedFd, attributes: u64, flags: i32) -> io::Result<()> {
     let result = unsafe {
         libc::syscall(
             libc::SYS_mount_setattr,
-            tree.as_raw_fd(),
-            c"".as_ptr(),
+            start.as_fd().as_raw_fd(),
+            path.as_ptr(),
             libc::AT_EMPTY_PATH | flags,
             &raw const change,
             size_of_val(&change),
         )
     };
-    Ok(crate::os::linux::checked(result).map(drop)?)
+    crate::os::linux::checked(result).map(drop)
 }

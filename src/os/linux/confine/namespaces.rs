@@ -74,7 +74,7 @@ impl Namespaces {
     pub fn create(
         base: Option<&Self>,
         has_own_network: bool,
-        mounts: &mounts::MountTable<'_>,
+        mounts: &mounts::Mounts<'_>,
     ) -> Result<Self, SetupError> {
         let needs_users = base.is_none() && first_flags() & libc::CLONE_NEWUSER != 0;
         let for_root = (needs_users && geteuid().is_root()).then(Self::with_all_users);

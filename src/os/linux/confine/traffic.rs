@@ -1,6 +1,6 @@
 //! A job's paused network calls, under a list of hosts.
 //!
-//! The job's TCP sockets are in our own network namespace, and Landlock lets it connect none. We connect
+//! The job's TCP sockets are in our own network namespace, and it can connect none itself. We connect
 //! a copy, to an address that we have read once, so its bytes then pass through no process of ours.
 
 use std::io;
@@ -15,10 +15,15 @@ use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open}
 
 use super::Datagrams;
 use super::calls::{Answered, Call};
-use super::neighbours::status::{self, Status};
+use super::neighbours::{
+    self,
+    status::{self, Status},
+};
 use crate::os::linux::checked;
 use crate::os::{self, RESOLVER_SOCKETS, Ready};
 
+/// From this version on, Landlock refuses a TCP connection that we did not make.
+pub const JUDGES_TCP: i64 = 4;
 const DNS_PORT: u16 = 53;
 /// With this flag a process descriptor can be had for any thread.
 const OF_THREAD: PidfdFlags = PidfdFlags::from_bits_retain(libc::O_EXCL as u32);
@@ -100,6 +105,28 @@ pub(super) fn take_up(call: Call, has_namespaces: bool) -> Result<Answered, Call
         _ => return Err(call),
     }
     Ok(Answered::Quietly)
+}
+
+/// Makes a `connect` that is not TCP's, where the kernel cannot be left to.
+pub(super) fn connect_for(call: Call) {
+    let written = written(&call, call.arguments[1], call.arguments[2]);
+    let (family, name) = written.split_at(written.len().min(2));
+    let is_family = |it: i32| family == (it as u16).to_ne_bytes();
+    let socket = socket_of(&call)
+        .and_then(|it| Ok((sockopt::socket_domain(&it)?, sockopt::socket_type(&it)?, it)));
+    let result = match socket {
+        Err(error) => Err(error),
+        Ok((AddressFamily::UNIX, _, socket)) if is_family(libc::AF_UNIX) => {
+            return neighbours::connect_locally(call, socket, name);
+        }
+        Ok((_, SocketType::STREAM, _)) if !is_family(libc::AF_UNSPEC) => Err(Errno::ACCESS),
+        Ok((.., socket)) => {
+            let (address, length) = (written.as_ptr().cast(), written.len() as libc::socklen_t);
+            // SAFETY: the kernel copies so many bytes, which need no alignment.
+            checked(unsafe { libc::connect(socket.as_raw_fd(), address, length) }.into()).map(drop)
+        }
+    };
+    call.end_with(result);
 }
 
 impl Traffic {

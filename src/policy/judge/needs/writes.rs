@@ -18,6 +18,11 @@ impl Judge<'_> {
         let changes = match named.program.writer {
             Some(&Writer { writes, valued }) => self.file_changes(named, writes, valued),
             None if named.name == "git" => self.git_changes(named),
+            None if matches!(named.name, "chmod" | "chown" | "chgrp") => {
+                (self.changes_permissions_of(named).iter())
+                    .map(|path| (real(path), Change::Permissions))
+                    .collect()
+            }
             None => (self.installed_in(named).into_iter().flatten())
                 .map(|path| (real(&path), Change::WriteWithParents))
                 .collect(),

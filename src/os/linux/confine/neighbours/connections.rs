@@ -17,6 +17,7 @@ use rustix::thread::{set_thread_groups, set_thread_res_gid, set_thread_res_uid};
 use super::bound::{self, Address};
 use super::status::{self, Status};
 use super::{Neighbours, identity, own_id};
+use crate::os::linux::confine::entries::{find, link_to};
 use crate::os::linux::confine::{calls::Call, support};
 use crate::os::{self, Access, Confinement, ProcessId};
 
@@ -36,17 +37,9 @@ struct Connection {
 impl Neighbours {
     /// Answers `connect`.
     pub(in crate::os::linux::confine) fn connect(&mut self, call: Call, usual: &Confinement) {
-        let Some(connection) = self.prepare(&call, usual) else {
-            return call.go_on();
-        };
-        if call.unanswered() > MOST_WAITING {
-            return call.end_with(Err(Errno::AGAIN));
-        }
-        // A server that accepts nothing must not hold up the supervisor.
-        let (thread, waiting) = (std::thread::Builder::new(), call.clone());
-        let connect = move || waiting.end_with(connection.make());
-        if thread.stack_size(STACK_BYTES).spawn(connect).is_err() {
-            call.end_with(Err(Errno::AGAIN));
+        match self.prepare(&call, usual) {
+            Some(connection) => connection.answer(call),
+            None => call.go_on(),
         }
     }
 
@@ -115,7 +108,49 @@ impl Neighbours {
     }
 }
 
+/// Connects a job's socket to whatever the job itself could reach at a Unix address.
+pub(in crate::os::linux::confine) fn connect_locally(call: Call, socket: OwnedFd, name: &[u8]) {
+    let prepare = || {
+        let (address, file) = match name.split(|&byte| byte == 0).next().unwrap_or_default() {
+            [] => (
+                SocketAddrUnix::new_abstract_name(name.get(1..).ok_or(Errno::INVAL)?)?,
+                None,
+            ),
+            path => {
+                let (file, _) = find(
+                    call.thread,
+                    libc::AT_FDCWD as u64,
+                    OsStr::from_bytes(path).as_ref(),
+                )?;
+                (SocketAddrUnix::new(link_to(&file))?, Some(file))
+            }
+        };
+        Ok(Connection {
+            socket,
+            address,
+            _file: file,
+            caller: Status::of(call.thread).ok_or(Errno::SRCH)?,
+        })
+    };
+    match prepare() {
+        Ok(connection) => connection.answer(call),
+        Err(error) => call.end_with(Err(error)),
+    }
+}
+
 impl Connection {
+    fn answer(self, call: Call) {
+        if call.unanswered() > MOST_WAITING {
+            return call.end_with(Err(Errno::AGAIN));
+        }
+        // A server that accepts nothing must not hold up the supervisor.
+        let (thread, waiting) = (std::thread::Builder::new(), call.clone());
+        let connect = move || waiting.end_with(self.make());
+        if thread.stack_size(STACK_BYTES).spawn(connect).is_err() {
+            call.end_with(Err(Errno::AGAIN));
+        }
+    }
+
     /// The server learns who connects, so this thread takes on the caller's user. It ends next.
     fn make(self) -> Result<(), Errno> {
         let user = Uid::from_raw(self.caller.users[1]);
@@ -148,10 +183,6 @@ fn guarded_socket(thread: ProcessId, path: &[u8], usual: &Confinement) -> Option
     // Many programs try the system's own services as they start.
     let is_systems = real.starts_with("/run") && usual.access(&real) != Access::Write;
     (file.metadata().ok()?.file_type().is_socket() && !is_open && !is_systems).then_some(file)
-}
-
-fn link_to(file: &File) -> String {
-    format!("/proc/self/fd/{}", file.as_raw_fd())
 }
 
 /// The kernel names a socket's file by its mount's device, which on btrfs is not the one in `stat`.

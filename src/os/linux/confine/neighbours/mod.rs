@@ -13,6 +13,8 @@ mod connections;
 mod signals;
 pub(super) mod status;
 
+pub(super) use connections::connect_locally;
+
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;

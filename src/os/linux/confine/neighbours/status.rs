@@ -17,6 +17,7 @@ pub struct Status {
     pub users: [u32; 3],
     pub effective_group: u32,
     pub groups: Vec<u32>,
+    pub umask: u32,
     /// The lowest bit of a set stands for signal 1.
     caught: u64,
     /// It runs or is about to, waits for a disk, or is on its way out.
@@ -45,6 +46,9 @@ impl Status {
             users: [owner("Uid", 0)?, owner("Uid", 1)?, owner("Uid", 2)?],
             effective_group: owner("Gid", 1)?,
             groups: words("Groups")?.flat_map(str::parse).collect(),
+            // A process that is ending has none.
+            umask: (words("Umask").and_then(|mut it| u32::from_str_radix(it.next()?, 8).ok()))
+                .unwrap_or(0o77),
             caught: set("SigCgt")?,
             is_busy: matches!(words("State")?.next()?, "R" | "D" | "Z"),
             is_signalled: pending & !set("SigBlk")? != 0,
