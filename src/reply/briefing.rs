@@ -45,6 +45,9 @@ impl Engine {
              and caches{network}, and cannot read credential stores. They can read `.env` files and the \
              settings of npm, Maven and Gradle, whose secrets are masked in output."
         );
+        if self.usual_shell().ends_with("zsh") {
+            text += " The shell is zsh.";
+        }
         if door.grant.is_some() {
             text += " If a reply names a `grant`, repeat the call with it.";
         }

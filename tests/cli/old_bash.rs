@@ -83,6 +83,7 @@ fn a_commit_message_stays_text_and_a_failed_script_fails() {
 fn everyday_commands_give_what_bash_gives() {
     let Some(mac) = Mac::with_zsh() else { return };
     mac.scratch.write("a.txt", "");
+    mac.scratch.write("sub/env.sh", "here=${BASH_SOURCE[0]}");
     std::fs::write(mac.scratch.home().join(".zshenv"), "echo start-up").unwrap();
     let mut client = mac.serve();
     for text in [
@@ -103,6 +104,12 @@ fn everyday_commands_give_what_bash_gives() {
         "a=(1 2 3); unset 'a[1]'; echo ${#a[@]}",
         "seq 3 | while read n; do exit 2; done; echo after",
         "shopt -s nullglob; echo *.none end",
+        "set -e; v=$(ls none 2>/dev/null; echo on); echo $v",
+        "echo a | exec cat; echo after",
+        "for i in 1 2; do seq 2 | while read n; do break 2; done; echo $i; done",
+        "echo ${HOST:-h} ${VENDOR:-v} ${HOSTNAME:+named}; ARGC=3; echo $ARGC",
+        "cat </dev/null & trap 'echo $(jobs -p) >/dev/null' EXIT; echo ${BASH_VERSION:+bash}",
+        ". sub/env.sh; echo $here",
         "cat <<E | cat\nopen\nE",
     ] {
         let bare = mac

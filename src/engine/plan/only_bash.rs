@@ -1,12 +1,17 @@
 //! Finds what even bash 3 has, and no option gives to zsh.
 
+use std::fs;
+use std::path::Path;
+
 use crate::supervisor::process::ZSH_VARIABLES;
 use crate::syntax::{self, Form, List, Part, Pipeline, Word};
 
+const LONGEST_SOURCED: u64 = 256 << 10;
 const VARIABLES: [&str; 4] = ["PIPESTATUS", "BASH_SOURCE", "FUNCNAME", "SHELLOPTS"];
 const BUILTINS: [&str; 5] = ["shopt", "compgen", "caller", "help", "enable"];
 /// zsh lacks these options of a builtin, or means something else by them.
-const OPTIONS: [(&str, &str); 5] = [
+const OPTIONS: [(&str, &str); 6] = [
+    ("jobs", "p"),
     ("read", "anp"),
     ("type", "tP"),
     ("export", "fn"),
@@ -16,25 +21,56 @@ const OPTIONS: [(&str, &str); 5] = [
 /// zsh keeps its tables of what a name runs in these.
 const TABLES: [&str; 3] = ["commands", "functions", "aliases"];
 
-pub fn needs_bash(text: &str) -> bool {
+/// Looks also into the files that `text` sources by a plain name, unless they provide for zsh.
+pub fn needs_bash(text: &str, cwd: &Path) -> bool {
     let Ok(tree) = syntax::parse(text) else {
         return false;
     };
+    let mut is_found = has_bashism(text, &tree);
+    tree.for_each_command(&mut |command| {
+        if let Form::Simple { words, .. } = &command.form
+            && let [name, file, ..] = &words[..]
+            && matches!(name.literal().as_deref(), Some("source" | "."))
+            && let Some(script) = file.literal().and_then(|it| read(&cwd.join(&*it)))
+        {
+            is_found |= !script.contains("ZSH_VERSION")
+                && syntax::parse(&script).is_ok_and(|tree| has_bashism(&script, &tree));
+        }
+    });
+    is_found
+}
+
+fn read(path: &Path) -> Option<String> {
+    let is_small = |it: &fs::Metadata| it.is_file() && it.len() <= LONGEST_SOURCED;
+    path.metadata().ok().filter(is_small)?;
+    fs::read_to_string(path).ok()
+}
+
+fn has_bashism(text: &str, tree: &List) -> bool {
     // zsh has its own `$path` back by the time that it runs a trap on exit.
     let reads =
         |name: &&str| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}"));
-    let mut is_found = tree.pipelines.iter().any(ends_in_subshell);
-    tree.for_each_command(&mut |command| {
+    let mut is_found = false;
+    let (mut exits_on_error, mut has_long_substitution) = (false, false);
+    tree.for_each_stage(&mut |pipeline, command| {
+        let is_last = (pipeline.commands.last()).is_some_and(|it| it.span == command.span);
+        is_found |= is_last && ends_in_subshell(pipeline);
         is_found |= command.redirects.iter().any(|it| in_word(&it.target));
         is_found |= match &command.form {
             Form::Simple { assignments, words } => {
                 let name = words.first().and_then(Word::literal).unwrap_or_default();
+                exits_on_error |= name == "set" && has_option(words, "e");
+                let values = assignments.iter().map(|it| &it.value);
+                has_long_substitution |= words.iter().chain(values).any(substitutes_several);
                 (assignments.iter()).any(|it| TABLES.contains(&&*it.name) || in_word(&it.value))
                     || words.iter().any(in_word)
                     || BUILTINS.contains(&&*name)
-                    || has_own_option(&name, words)
+                    || OPTIONS
+                        .iter()
+                        .any(|it| it.0 == name && has_option(words, it.1))
                     || has_own_argument(&name, words)
-                    || (name == "trap" && ZSH_VARIABLES.iter().any(reads))
+                    || (name == "trap"
+                        && (ZSH_VARIABLES.iter().any(reads) || text.contains("jobs -p")))
             }
             Form::Test(words) => words.iter().any(in_word) || words.windows(2).any(quotes_regex),
             Form::For {
@@ -44,15 +80,18 @@ pub fn needs_bash(text: &str) -> bool {
             _ => false,
         };
     });
-    is_found
+    // Only in zsh does `set -e` hold inside a substitution.
+    is_found || (exits_on_error && has_long_substitution)
 }
 
-fn has_own_option(name: &str, words: &[Word]) -> bool {
-    let has = |letters: &str| {
-        let mut known = words.iter().filter_map(Word::literal);
-        known.any(|it| it.starts_with('-') && it.contains(|c| letters.contains(c)))
-    };
-    OPTIONS.iter().any(|it| it.0 == name && has(it.1))
+fn substitutes_several(word: &Word) -> bool {
+    (word.parts.iter())
+        .any(|it| matches!(it, Part::Command { list, .. } if list.pipelines.len() > 1))
+}
+
+fn has_option(words: &[Word], letters: &str) -> bool {
+    let mut known = words.iter().filter_map(Word::literal);
+    known.any(|it| it.starts_with('-') && it.contains(|c| letters.contains(c)))
 }
 
 /// zsh drops the dash of `echo -`, and leaves an empty element for one that is unset.
@@ -85,7 +124,10 @@ fn ends_in_subshell(pipeline: &Pipeline) -> bool {
     List { pipelines }.for_each_command(&mut |command| {
         if let Form::Simple { words, .. } = &command.form {
             let name = words.first().and_then(Word::literal);
-            acts_on_shell |= matches!(name.as_deref(), Some("exit" | "cd"));
+            acts_on_shell |= match name.as_deref() {
+                Some("break" | "continue") => words.len() > 1,
+                name => matches!(name, Some("exit" | "cd" | "exec" | "return")),
+            };
         }
     });
     acts_on_shell && !matches!(last.form, Form::Subshell(_))

@@ -37,7 +37,7 @@ impl Engine {
             None => {
                 let usual = self.found_shell(cwd);
                 match &usual.stand_in {
-                    Some(zsh) if !text.is_some_and(needs_bash) => {
+                    Some(zsh) if !text.is_some_and(|it| needs_bash(it, cwd)) => {
                         return Ok((zsh.clone(), Manner::ZshAsBash));
                     }
                     _ => usual.path.clone(),

@@ -116,8 +116,8 @@ impl Judge<'_> {
         }
         self.bytes_left -= bytes;
 
-        // To zsh, `a|b` and `<1-9>` are globs too.
-        let is_glob = |text: &String| text.contains(['|', '<']);
+        // To zsh, `a|b`, `(a)` and `<1-9>` are globs too.
+        let is_glob = |text: &String| text.contains(['|', '<', '(']);
         let has_zsh_glob = self.dialect.is_zsh()
             && (variables.iter().flat_map(|(_, it)| it)).any(|choice| match choice {
                 Choice::Text(text) => is_glob(text),

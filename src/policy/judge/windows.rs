@@ -70,6 +70,7 @@ mod tests {
         };
         let workspace = std::env::temp_dir().join("no-such-workspace");
         policy.judge(Proposal {
+            manner: Default::default(),
             action: &Action::Script(text.into()),
             shell: Path::new(shell),
             cwd: workspace.clone(),

@@ -10,10 +10,10 @@ use crate::syntax::{self, shell_line};
 
 /// These are ordinary names in bash. In zsh, `path=x` changes `PATH` and `status=1` is an error.
 #[rustfmt::skip]
-pub const ZSH_VARIABLES: [&str; 24] = [
+pub const ZSH_VARIABLES: [&str; 29] = [
     "path", "status", "argv", "options", "prompt", "watch", "cdpath", "fpath", "manpath", "mailpath",
     "module_path", "modules", "parameters", "history", "signals", "psvar", "fignore", "builtins",
-    "USERNAME", "GID", "EGID", "PROMPT", "LINES", "COLUMNS",
+    "USERNAME", "GID", "EGID", "PROMPT", "LINES", "COLUMNS", "HOST", "VENDOR", "ARGC", "TTY", "NULLCMD",
 ];
 const OPTIONS: &str = "sh_word_split glob_subst no_nomatch no_bad_pattern ksh_arrays ksh_glob \
     no_equals no_bare_glob_qual sh_file_expansion bsd_echo no_multios sh_nullcmd bash_rematch \
@@ -37,7 +37,7 @@ pub fn prelude(env: &BTreeMap<&str, &str>, traps: &str) -> String {
     };
     // Messages start with the function's name.
     format!(
-        r#"setopt {OPTIONS}; {UNKNOWN_WORDS}; {login}zsh() {{ unfunction zsh; {}{traps}eval "set --; $1"; exit ${{_oarlock_status-$?}}; }}; zsh "$1""#,
+        r#"setopt {OPTIONS}; {UNKNOWN_WORDS}; {login}: ${{HOSTNAME=$HOST}}; zsh() {{ unfunction zsh; {}{traps}eval "set --; $1"; exit ${{_oarlock_status-$?}}; }}; zsh "$1""#,
         hidden.concat()
     )
 }
