@@ -92,7 +92,7 @@ struct Daemon {
     scope: Scope,
     keeper: Option<Keeper>,
     /// These jobs have lost their supervisors. Their commands may run on, so each is ended only
-    /// when the next query comes.
+    /// when another job starts, or the latest jobs are asked for.
     orphans: Vec<String>,
 }
 
@@ -213,7 +213,9 @@ impl Daemon {
 
     fn respond(&mut self, caller: &mut Caller, message: Message) {
         debug_log::direct(message.scope.store.root(), message.keeps_debug_log);
-        self.end_orphans();
+        if let Query::Begin { .. } | Query::Latest(_) | Query::Changes(None) = message.query {
+            self.end_orphans();
+        }
         self.keeper.take_if(|keeper| !keeper.serves(&message.scope));
         self.scope = message.scope;
         let job = match &message.query {
@@ -223,7 +225,14 @@ impl Daemon {
             }) => Some(id.clone()),
             _ => None,
         };
-        let response = self.answer(message.query);
+        let mut response = self.answer(message.query);
+        if let Ok(Response::Changes {
+            set, is_running, ..
+        }) = &mut response
+            && self.orphans.contains(&set.job.id)
+        {
+            (*is_running, set.job.is_shared) = (false, true);
+        }
         caller.job = job.filter(|_| response.is_ok());
         // A caller that has gone is noticed at its next turn.
         let _ = caller.connection.write(&response);

@@ -86,6 +86,7 @@ fn the_supervisor_before_its_command_does_the_damage() {
     let id = client.background(&command);
     scratch.await_process("ready").signal(Signal::KILL);
     client.finish(&id).is_in("lost");
+    oarlock(&scratch, &["changes", &id]).exits(0);
     gate.open();
     scratch.await_file("done");
     oarlock(&scratch, &["undo", &id, "--force"]).exits(0);

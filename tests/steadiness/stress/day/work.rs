@@ -111,11 +111,6 @@ fn delete_and_undo(day: &mut Day) {
             account += &format!("{:?}", day.call("undo", undo).0);
         }
     }
-    // The console may look at a lost job's changes before its command has made them. History then
-    // misses those, as the manual says, and the undo must admit it.
-    if deletion.state() == "lost" && account.contains("history did not record it") {
-        return day.count("deletions by lost jobs that history missed");
-    }
     let found = std::fs::read_to_string(scratch.path(&name));
     assert!(found.is_ok_and(|it| it == content), "{name}: {account}");
     std::fs::remove_file(scratch.path(&name)).unwrap();
