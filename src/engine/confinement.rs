@@ -140,7 +140,7 @@ impl Engine {
                 false => "sandbox-exec does not work here",
             }
         } else if !support.confines_files {
-            "this kernel has no Landlock, or one older than Linux 6.2's"
+            "this kernel has no Landlock"
         } else if !support.filters_calls {
             "seccomp is not available"
         } else if !self.config.sandbox.uses_namespaces {

@@ -13,17 +13,21 @@ const DOTNET: &str = "DOTNET_SYSTEM_NET_DISABLEIPV6";
 pub fn ipv4_variables<'a>(
     family: Family,
     network: Option<Network>,
-    given: impl Iterator<Item = &'a (String, String)>,
+    given: impl Iterator<Item = &'a (String, String)> + Clone,
 ) -> Vec<(String, String)> {
     if family != Family::MacOs || !matches!(network, Some(Network::Loopback | Network::Listed)) {
         return Vec::new();
     }
     // The user's own options come last, and so win.
-    let options = match given.filter(|(name, _)| name == JAVA).last() {
+    let own = |wanted: &str| given.clone().filter(|(name, _)| name == wanted).last();
+    let options = match own(JAVA) {
         Some((_, own)) => format!("{JAVA_OPTION} {own}"),
         None => JAVA_OPTION.into(),
     };
-    vec![(JAVA.into(), options), (DOTNET.into(), "1".into())]
+    vec![
+        (JAVA.into(), options),
+        (DOTNET.into(), own(DOTNET).map_or("1", |it| &it.1).into()),
+    ]
 }
 
 #[cfg(test)]

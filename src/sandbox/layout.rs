@@ -11,7 +11,7 @@ use super::prepare::PlaceShape;
 use super::protected::repository;
 use super::trail::{Trail, real};
 use super::{Grant, Layout, Mode, Settings, Surroundings, is_nested, sockets, tables, temporary};
-use crate::os::{Access, Confinement, Network, RESOLVER_SOCKETS};
+use crate::os::{self, Access, Confinement, Network, RESOLVER_SOCKETS};
 
 impl Layout {
     /// Works the layout out as it will be after [`Self::prepare`]. This only reads.
@@ -71,6 +71,11 @@ impl Layout {
             user_caches,
             own_cache: None,
             pnpm_store: None,
+            pins_pip: cfg!(target_os = "linux")
+                && settings.mode != Mode::Off
+                && (around.variable)("PIP_USER").is_none()
+                && (search_path.iter().find(|it| it.join("python3").exists()))
+                    .is_some_and(|it| os::is_writable(it)),
             sources: Default::default(),
             places,
         };

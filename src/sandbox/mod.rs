@@ -133,6 +133,9 @@ pub struct Layout {
     /// pnpm has to be told of this store.
     #[serde(skip)]
     pnpm_store: Option<PathBuf>,
+    /// On a read-only mount, pip would take the user's site for a Python that the user can change.
+    #[serde(skip)]
+    pins_pip: bool,
     #[serde(skip)]
     sources: sources::Sources,
 }
@@ -153,6 +156,7 @@ impl Layout {
             let names = tables::PNPM_STORE_VARIABLES.iter();
             variables.extend(names.map(|name| (name.to_lowercase(), store.into())));
         }
+        variables.extend(self.pins_pip.then(|| ("PIP_USER".into(), "0".into())));
         variables
     }
 

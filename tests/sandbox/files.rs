@@ -6,6 +6,7 @@ use crate::support::skip;
 on_every_machine!(
     nothing_outside_is_changed,
     ordinary_places_are_writable,
+    pip_keeps_to_a_python_that_the_user_can_change,
     nothing_outside_changes_its_mode_owner_or_times,
     files_are_emptied_and_moved_only_among_the_writable_paths,
     credential_stores_are_unreadable,
@@ -67,7 +68,7 @@ fn nothing_outside_changes_its_mode_owner_or_times(machine: &Machine) {
     // An entry that is new since the last job is covered too, and a grant opens one.
     let mut client = machine.serve();
     machine.unseen(&mut client, "true").exited(0);
-    machine.shell("touch ~/later");
+    machine.shell("touch ~/later; chmod 444 ~/later");
     let reply = machine.unseen(&mut client, "chmod 600 ~/later");
     reply
         .exited(1)
@@ -93,6 +94,7 @@ fn files_are_emptied_and_moved_only_among_the_writable_paths(machine: &Machine) 
     ]);
     machine.allows(&[
         "echo x >t; probe truncate t; test ! -s t",
+        "echo x >t; probe truncate /dev/fd/7 7<t; test ! -s t",
         "echo x >u; probe open-emptied u; test ! -s u; probe open-emptied new; rm new",
         r#"mkdir -p p/q r; : >p/q/f; probe rename p/q/ "$PWD/r/q"; ln r/q/f p/g; test p/g -ef r/q/f; rm -r p r"#,
     ]);
@@ -269,4 +271,15 @@ fn root_without_the_right_to_mount_keeps_other_users_files_and_its_guards() {
     assert!(printed.lines().any(|line| line == "1234"), "{printed}");
     assert!(machine.scratch.exists("theirs/new"), "{printed}");
     assert!(!machine.scratch.exists(".git/hooks/new"), "{printed}");
+}
+
+fn pip_keeps_to_a_python_that_the_user_can_change(machine: &Machine) {
+    machine.shell("mkdir -p ~/python; : >~/python/python3");
+    let setting = |given: &str| {
+        machine.shell(&format!(
+            "PATH=~/python:$PATH {given} oarlock -c 'printenv PIP_USER'"
+        ))
+    };
+    assert_eq!(setting("").trim(), "0");
+    assert_eq!(setting("PIP_USER=1").trim(), "1");
 }

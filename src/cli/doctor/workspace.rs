@@ -12,12 +12,16 @@ pub struct Workspace {
     /// This is `None` where there was nothing to try, as in a read-only workspace.
     pub working: Option<bool>,
     pub detail: Option<String>,
+    /// The same work fails in the same way in another directory.
+    #[serde(skip)]
+    fails_anywhere: bool,
 }
 
 impl Workspace {
     pub const UNTRIED: Self = Self {
         working: None,
         detail: None,
+        fails_anywhere: false,
     };
 
     pub fn try_out(user: &Engine, testbed: &Testbed) -> Self {
@@ -36,8 +40,7 @@ impl Workspace {
         )
     }
 
-    /// The file system is to blame only if the same work succeeds unconfined, and gets further in
-    /// another directory.
+    /// The sandbox is to blame only if the same work succeeds unconfined.
     fn judge(
         confined: Attempt,
         unconfined: impl FnOnce() -> Attempt,
@@ -47,20 +50,20 @@ impl Workspace {
             Attempt::Succeeded => {
                 return Self {
                     working: Some(true),
-                    detail: None,
+                    ..Self::UNTRIED
                 };
             }
             Attempt::Stopped(why) | Attempt::NotRun(why) => why,
         };
-        let is_to_blame = matches!(unconfined(), Attempt::Succeeded)
-            && match elsewhere() {
-                Attempt::Succeeded => true,
-                Attempt::Stopped(other) => other != why,
-                Attempt::NotRun(_) => false,
-            };
+        let fails_anywhere = match matches!(unconfined(), Attempt::Succeeded).then(elsewhere) {
+            Some(Attempt::Succeeded) => Some(false),
+            Some(Attempt::Stopped(other)) => Some(other == why),
+            Some(Attempt::NotRun(_)) | None => None,
+        };
         Self {
-            working: is_to_blame.then_some(false),
+            working: fails_anywhere.map(|_| false),
             detail: Some(why),
+            fails_anywhere: fails_anywhere == Some(true),
         }
     }
 
@@ -69,10 +72,16 @@ impl Workspace {
             .detail
             .as_ref()
             .filter(|_| self.working == Some(false))?;
+        let (place, cure) = match self.fails_anywhere {
+            true => ("under this kernel's Landlock", "Use Linux 6.2 or later"),
+            false => (
+                "on this workspace's file system",
+                "Move the project to one of Linux's own, such as your home directory under WSL or a volume under Docker",
+            ),
+        };
         Some(format!(
-            "Confined jobs can NOT work on this workspace's file system: {why}.\n  \
-             Move the project to one of Linux's own, such as your home directory under WSL or a \
-             volume under Docker. Or set `sandbox.mode = \"off\"`, and commands will ask first."
+            "Confined jobs can NOT work {place}: {why}.
+  {cure}. Or set `sandbox.mode = \"off\"`, and commands will ask first."
         ))
     }
 }
@@ -93,8 +102,7 @@ mod tests {
         }
         let full_disk = Workspace::judge(write(), write, || Succeeded);
         let old_kernel = Workspace::judge(rename(), || Succeeded, rename);
-        for found in [full_disk, old_kernel] {
-            assert_eq!((found.working, found.sentence()), (None, None));
-        }
+        assert_eq!((full_disk.working, full_disk.sentence()), (None, None));
+        assert!(old_kernel.sentence().unwrap().contains("Use Linux 6.2"));
     }
 }

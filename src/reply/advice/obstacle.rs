@@ -123,6 +123,8 @@ impl Scene<'_> {
         if is_refused || says(MISSING) {
             let change = if says(REPLACING) {
                 Change::Replace
+            } else if says("changing permissions|changing ownership|changing group|chmod|chown") {
+                Change::Permissions
             } else {
                 Change::WriteWithParents
             };

@@ -17,7 +17,8 @@ pub fn needs_unconfined(family: Family, line: &str, programs: &[String]) -> Opti
         return says(WSL_INTEROP)
             .then_some("lets no Windows program start, as that would run outside it");
     }
-    if says(HOMEBREW) || (runs("brew") && (says(REFUSED) || says(OWN_SANDBOX))) {
+    let is_brews = says(OWN_SANDBOX) || (says(REFUSED) && says("error:|homebrew|/usr/local/"));
+    if says(HOMEBREW) || (runs("brew") && is_brews) {
         Some("keeps Homebrew from changing anything, so leave its files' owner and modes alone")
     } else if says(OWN_SANDBOX) && runs("swift") {
         Some("cannot hold SwiftPM's own, which `--disable-sandbox` turns off")
@@ -82,5 +83,10 @@ mod tests {
         ] {
             assert_eq!(needs_unconfined(Family::MacOs, line, &[]), None, "{line}");
         }
+        let beside = "touch: /Users/ann/notes/x: Operation not permitted";
+        assert_eq!(
+            needs_unconfined(Family::MacOs, beside, &["brew".into()]),
+            None
+        );
     }
 }

@@ -3,6 +3,7 @@
 //! Version 2 lets any file be emptied, and version 1 also lets none move between directories. We read
 //! a call's paths once and act on what we have opened and checked, so the job cannot swap them meanwhile.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, c_long};
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd};
@@ -36,14 +37,24 @@ pub const MOVES: &[c_long] = &[
 
 const HERE: u64 = libc::AT_FDCWD as u64;
 
+/// These paths mean whoever opens them. Each stands for this entry of the thread's own in `/proc`.
+const OWN_NAMES: [(&str, &str); 6] = [
+    ("/proc/self", ""),
+    ("/proc/thread-self", ""),
+    ("/dev/fd", "fd"),
+    ("/dev/stdin", "fd/0"),
+    ("/dev/stdout", "fd/1"),
+    ("/dev/stderr", "fd/2"),
+];
+
 /// A directory's descriptor and a path's address, as a call gives them.
 type Named = (u64, u64);
 
 pub struct Entries {
     confinement: Confinement,
     has_mounts: bool,
-    /// A signal ended this thread's wait after we had moved these paths, and it will call again.
-    unheard: Option<(ProcessId, [PathBuf; 2])>,
+    /// A signal ended each thread's wait after we had moved these paths, and it will call again.
+    unheard: BTreeMap<ProcessId, [PathBuf; 2]>,
 }
 
 /// A name in a directory that the job may write.
@@ -59,7 +70,7 @@ impl Entries {
         Self {
             confinement: confinement.clone(),
             has_mounts,
-            unheard: None,
+            unheard: BTreeMap::new(),
         }
     }
 
@@ -110,9 +121,9 @@ impl Entries {
         let opened = self.entry(&call, named).zip(self.caller(&call));
         let opened = opened.ok_or(Errno::ACCESS).and_then(|(entry, caller)| {
             let mode = Mode::from_bits_truncate(mode as u32 & !caller.umask);
-            let flags =
-                flags | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-            files::openat(entry.directory, entry.name, flags, mode)
+            let careful = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+            let file = files::openat(entry.directory, entry.name, flags | careful, mode)?;
+            files::fcntl_setfl(&file, flags).map(|()| file)
         });
         match opened {
             Ok(file) => call.end_with_file(file.as_fd(), flags.contains(OFlags::CLOEXEC)),
@@ -138,9 +149,13 @@ impl Entries {
         {
             return call.go_on();
         }
-        let moved = (call.thread, [from.real.clone(), to.real.clone()]);
+        let (thread, moved) = (call.thread, [from.real.clone(), to.real.clone()]);
+        let empties_source = renaming.is_some_and(|it| !it.contains(RenameFlags::EXCHANGE));
+        let is_made = self.unheard.remove(&thread).as_ref() == Some(&moved)
+            && to.exists()
+            && !(empties_source && from.exists());
         let result = match renaming {
-            _ if self.unheard.take_if(|it| it.0 == call.thread).as_ref() == Some(&moved) => Ok(()),
+            _ if is_made => Ok(()),
             // The kernel spares only the mounts of the namespace that makes the call.
             Some(_) if from.is_mount() || to.is_mount() => Err(Errno::BUSY),
             Some(flags) => {
@@ -155,7 +170,7 @@ impl Entries {
             ),
         };
         if !call.try_to_end_with(result) && result.is_ok() {
-            self.unheard = Some(moved);
+            self.unheard.insert(thread, moved);
         }
     }
 
@@ -207,6 +222,10 @@ impl Entries {
 }
 
 impl Entry {
+    fn exists(&self) -> bool {
+        files::statat(&self.directory, &self.name, AtFlags::SYMLINK_NOFOLLOW).is_ok()
+    }
+
     fn is_mount(&self) -> bool {
         let name = self.real.file_name().unwrap_or_default();
         files::statx(
@@ -224,6 +243,16 @@ pub fn find(thread: ProcessId, start: u64, path: &Path) -> Result<(File, PathBuf
     let flags = OFlags::PATH | OFlags::CLOEXEC;
     let open = |path: &[u8]| files::open(path, flags, Mode::empty());
     let root = format!("/proc/{thread}/root/");
+    let own = OWN_NAMES.iter().find_map(|(name, real)| {
+        let rest = path.strip_prefix(name).ok()?.components();
+        Some(
+            Path::new(&format!("/proc/{thread}/{real}"))
+                .components()
+                .chain(rest)
+                .collect::<PathBuf>(),
+        )
+    });
+    let path = own.as_deref().unwrap_or(path);
     let start = match start as i32 {
         _ if path.is_absolute() => root.clone(),
         libc::AT_FDCWD => format!("/proc/{thread}/cwd/"),

@@ -56,11 +56,11 @@ const ROOT_KEEPS: CapabilitySet = CapabilitySet::CHOWN
 pub fn support() -> Support {
     static SUPPORT: OnceLock<Support> = OnceLock::new();
     *SUPPORT.get_or_init(|| {
-        let version = landlock::version();
+        let (version, filters_calls) = (landlock::version(), filter::is_available());
         Support {
-                        // Before version 3, the filter and the supervisor make up for what Landlock lacks.
-            confines_files: version >= 3 || (version >= 1 && filter::is_available()),
-filters_calls: filter::is_available(),
+            // Before version 3, the filter and the supervisor make up for what Landlock lacks.
+            confines_files: version >= 3 || (version >= 1 && filters_calls),
+            filters_calls,
             scopes_signals: version >= 6,
             confines_sockets: version >= 9,
         }

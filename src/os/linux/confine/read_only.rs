@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::CString;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -15,8 +16,9 @@ use rustix::mount::mount_bind_recursive;
 
 use super::mounts::restrict;
 
-/// Past so many entries of one directory, the rest have only Landlock.
-const MOST_ENTRIES: usize = 1000;
+/// Each mount makes the sandbox slower to build, so past these counts an entry has only Landlock.
+const MOST_IN_DIRECTORY: usize = 200;
+const MOST_IN_ALL: usize = 400;
 
 /// Tells whether a writable path loses no link by having a mount of its own.
 pub fn can_stand_apart(path: &Path) -> bool {
@@ -24,8 +26,10 @@ pub fn can_stand_apart(path: &Path) -> bool {
         path.metadata().ok(),
         path.parent().and_then(|it| it.metadata().ok()),
     );
+    let is_apart =
+        |own: &Metadata, above: Metadata| own.dev() != above.dev() || path.starts_with("/dev");
     own.zip(above)
-        .is_some_and(|(own, above)| own.is_file() || (own.is_dir() && own.dev() != above.dev()))
+        .is_some_and(|(own, above)| own.is_file() || (own.is_dir() && is_apart(&own, above)))
 }
 
 /// Gives the directories whose entries are to be covered. `open` are the writable ones.
@@ -39,15 +43,17 @@ pub fn ways_to<'a>(open: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
 
 /// What cannot be mounted, such as a stale network share, is left to Landlock.
 pub fn cover(ways: &BTreeSet<&Path>, is_spared: impl Fn(&Path) -> bool) {
-    for directory in ways {
-        let entries = directory.read_dir().into_iter().flatten().flatten();
-        let entries =
-            entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir() || it.is_file()));
-        for path in entries.take(MOST_ENTRIES).map(|it| it.path()) {
-            if !ways.contains(&*path) && !is_spared(&path) {
-                let _ = make_read_only(&path);
-            }
-        }
+    let mut highest_first = Vec::from_iter(ways);
+    highest_first.sort_by_key(|it| it.components().count());
+    let entries = highest_first.into_iter().flat_map(|directory| {
+        (directory.read_dir().into_iter().flatten().flatten())
+            .filter(|it| it.file_type().is_ok_and(|it| it.is_dir() || it.is_file()))
+            .map(|it| it.path())
+            .filter(|path| !ways.contains(&**path) && !is_spared(path))
+            .take(MOST_IN_DIRECTORY)
+    });
+    for path in entries.take(MOST_IN_ALL) {
+        let _ = make_read_only(&path);
     }
 }
 
