@@ -12,6 +12,8 @@ use super::pattern::Pattern;
 use super::tokens::{self, Token};
 
 const ANY: &str = "**";
+const TOP_DIRECTORIES: &str = "Applications Library System Users Volumes bin boot data dev etc home lib \
+    media mnt opt private proc root run sbin srv sys tmp usr var";
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('‘', '’'), ('’', '’'), ('“', '”'), ('”', '”')];
 
 /// What a line probably should be.
@@ -31,10 +33,11 @@ struct Pass {
 }
 
 #[rustfmt::skip]
-const PASSES: [Pass; 9] = [
+const PASSES: [Pass; 10] = [
     Pass { change: drop_invisible, is_for_allows: true, cause: "it holds an invisible character" },
     Pass { change: join_quoted, is_for_allows: true, cause: "only straight double quotes are quotes" },
     Pass { change: mend_dashes, is_for_allows: true, cause: "it holds a dash that is not a hyphen" },
+    Pass { change: read_directories, is_for_allows: false, cause: "a word between slashes is a regex" },
     Pass { change: split_command, is_for_allows: true, cause: "words in quotes are read as one" },
     Pass { change: read_prefix_form, is_for_allows: true, cause: "`:*`, `...` and `Bash(…)` are plain text here" },
     Pass { change: cut_at_operator, is_for_allows: false, cause: "a rule sees one command of a pipeline or list at a time" },
@@ -49,6 +52,7 @@ pub fn of_rule(line: &str) -> Option<Intent> {
     let action = text(words.first()?)?.to_owned();
     words.remove(0);
     let mut causes = Vec::new();
+    let had_wildcards = words.iter().any(is_wildcard);
     for pass in PASSES
         .iter()
         .filter(|it| it.is_for_allows || action != "allow")
@@ -56,6 +60,9 @@ pub fn of_rule(line: &str) -> Option<Intent> {
         if !words.is_empty() && (pass.change)(&mut words) {
             causes.push(pass.cause);
         }
+    }
+    if action != "allow" && !had_wildcards && words.iter().any(is_wildcard) {
+        free_the_options(&mut words);
     }
     words.dedup_by(|one, other| text(one) == Some(ANY) && text(other) == Some(ANY));
     let words = words.iter().map(|it| match it {
@@ -210,9 +217,27 @@ fn cut_at_operator(words: &mut Vec<Token>) -> bool {
 
 /// Whoever writes `+`, `++`, `**` or a regex knows the language, and is taken at their word.
 fn knows_the_language(words: &[Token]) -> bool {
-    words
-        .iter()
-        .any(|it| text(it).is_none_or(|it| it != "*" && Pattern::wildcard(it).is_some()))
+    (words.iter()).any(|it| text(it).is_none() || is_wildcard(it))
+}
+
+fn is_wildcard(token: &Token) -> bool {
+    text(token).is_some_and(|it| it != "*" && Pattern::wildcard(it).is_some())
+}
+
+/// A regex with no special character is seldom meant, but a shell completes a directory to `/home/`.
+fn read_directories(words: &mut Vec<Token>) -> bool {
+    let mut is_changed = false;
+    for token in words.iter_mut().skip(1) {
+        if let Token::Regex(name) = token
+            && TOP_DIRECTORIES.split(' ').any(|it| it == name)
+        {
+            (*token, is_changed) = (Token::Regex(format!("/{name}/?")), true);
+        }
+    }
+    if is_changed {
+        words.push(word(ANY));
+    }
+    is_changed
 }
 
 fn widen_star(words: &mut Vec<Token>) -> bool {
@@ -228,7 +253,12 @@ fn open_the_end(words: &mut Vec<Token>) -> bool {
     if knows_the_language(words) {
         return false;
     }
-    // An option can stand anywhere among the arguments.
+    words.push(word(ANY));
+    true
+}
+
+/// An option can stand anywhere among the arguments.
+fn free_the_options(words: &mut Vec<Token>) {
     let option = words
         .iter()
         .position(|it| text(it).is_some_and(|it| it.starts_with('-')));
@@ -236,8 +266,6 @@ fn open_the_end(words: &mut Vec<Token>) -> bool {
         .into_iter()
         .filter(|&at| at > 0)
         .for_each(|at| words.insert(at, word(ANY)));
-    words.push(word(ANY));
-    true
 }
 
 fn globs_to_regexes(words: &mut Vec<Token>) -> bool {
