@@ -247,3 +247,23 @@ fn opencodes_commented_file_is_used_where_it_exists() {
     );
     assert!(!scratch.exists("opencode.json"));
 }
+
+#[test]
+fn what_the_server_loses_is_named() {
+    for host in ["claude", "codex", "opencode"] {
+        let scratch = Scratch::new();
+        init(&scratch, &[host, "--network", "off"]).exits(0);
+        init(&scratch, &[host])
+            .exits(0)
+            .says("no longer gets --network");
+    }
+    let scratch = Scratch::new();
+    let server = json!({"command": "oarlock", "args": ["serve"], "env": {"MINE": "1"}});
+    scratch.write(
+        ".mcp.json",
+        json!({"mcpServers": {"oarlock": server}}).to_string(),
+    );
+    init(&scratch, &["claude", "--remove"])
+        .exits(0)
+        .says("also set MINE");
+}

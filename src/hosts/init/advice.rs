@@ -1,5 +1,7 @@
 //! What the user still has to do, or to know, once a host is set up.
 
+use serde_json::Value;
+
 use super::host::{HookMode, HostSetup};
 use super::routing::{Route, Routing};
 use crate::hosts::Host;
@@ -54,10 +56,47 @@ pub(super) fn after_removal(has_changed: bool, is_global: bool, is_shell_off: bo
         }
     });
     let off = is_shell_off.then_some(
-        "The host's own shell is still off, by a setting that this set-up did not record. Turn it \
-         on in the host's settings if you want it back.",
+        "The host's own shell is still off, by a setting that this set-up did not record. If your \
+         user's set-up made it, add --global. Otherwise turn it on in the host's settings.",
     );
     nothing.into_iter().chain(off).map(String::from).collect()
+}
+
+/// Losing a flag such as `--network=off` loosens the sandbox, so it must not pass unseen.
+pub(super) fn dropped_flags(before: &Value, after: &Value) -> Option<String> {
+    let flags = |server: &Value| -> Vec<String> {
+        let words = ["args", "command"]
+            .into_iter()
+            .filter_map(|key| server[key].as_array());
+        let flags = words
+            .flatten()
+            .filter_map(|it| it.as_str()?.split('=').next());
+        flags
+            .filter(|it| it.starts_with("--"))
+            .map(String::from)
+            .collect()
+    };
+    let (mut dropped, kept) = (flags(before), flags(after));
+    dropped.retain(|it| !kept.contains(it));
+    (!dropped.is_empty()).then(|| {
+        format!(
+            "The server no longer gets {}. To keep a flag, give it to `init` again.",
+            dropped.join(", ")
+        )
+    })
+}
+
+pub(super) fn dropped_variables(server: &Value) -> Option<String> {
+    let variables = ["env", "environment"]
+        .into_iter()
+        .filter_map(|key| server[key].as_object());
+    let names = Vec::from_iter(variables.flat_map(|it| it.keys().cloned()));
+    (!names.is_empty()).then(|| {
+        format!(
+            "The server's entry also set {}, which went with it.",
+            names.join(", ")
+        )
+    })
 }
 
 fn next_step(host: Host, is_approved: bool) -> &'static str {

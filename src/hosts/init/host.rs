@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::changes::{Changes, SIGNATURE};
 use super::json::{self, HookList};
-use super::launch::LaunchCommand;
+use super::launch::{LaunchCommand, NAME};
 use super::places::SettingsFiles;
 use super::routing::HostSettings;
 use super::{InitError, SetupPlan, advice, codex, document, exclusive, limits};
@@ -45,6 +45,7 @@ impl HostSetup<'_> {
         launch.check_free_of(variable_marks(host))?;
         let places = SettingsFiles::of(host, self.workspace, self.global)?;
         let mut changes = Changes::default();
+        let before = self.stored_server(&changes, &places.servers);
         changes.edit(&places.servers, |text| match servers_key(host) {
             Some(key) => {
                 let is_global = places.is_global;
@@ -77,7 +78,11 @@ impl HostSetup<'_> {
             }
         }
         let routing = HostSettings::read(host, self.workspace, launch, &changes).routing();
-        let notes = advice::after_set_up(self, hook, places.is_global, routing);
+        let mut notes = advice::after_set_up(self, hook, places.is_global, routing);
+        notes.extend(advice::dropped_flags(
+            &before,
+            &self.stored_server(&changes, &places.servers),
+        ));
         Ok(SetupPlan { changes, notes })
     }
 
@@ -98,6 +103,7 @@ impl HostSetup<'_> {
             None if hook => changes.own(&places.hooks, None)?,
             None => {}
         }
+        let before = self.stored_server(&changes, &places.servers);
         if is_all {
             changes.edit(&places.servers, |text| match servers_key(host) {
                 Some(key) => json::remove_server(text, key, launch),
@@ -107,8 +113,18 @@ impl HostSetup<'_> {
         let is_off =
             exclusive && HostSettings::read(host, self.workspace, launch, &changes).is_shell_off();
         let has_changed = changes.iter().any(|change| change.is_needed());
-        let notes = advice::after_removal(has_changed, places.is_global, is_off);
+        let mut notes = advice::after_removal(has_changed, places.is_global, is_off);
+        if self.stored_server(&changes, &places.servers).is_null() {
+            notes.extend(advice::dropped_variables(&before));
+        }
         Ok(SetupPlan { changes, notes })
+    }
+
+    /// Gives the entry under our name in this file, or null.
+    fn stored_server(&self, changes: &Changes, path: &Path) -> Value {
+        let text = changes.text(path).ok().flatten().unwrap_or_default();
+        let top = document::read(path, &text).unwrap_or_default();
+        top[servers_key(self.host).unwrap_or("mcp_servers")][NAME].clone()
     }
 
     fn server_entry(&self, is_global: bool) -> Value {

@@ -41,7 +41,9 @@ impl LaunchCommand {
 
     /// Tells whether `program` is oarlock, wherever it was installed at the time.
     pub(super) fn is_program(&self, program: &str) -> bool {
-        program == self.program || Path::new(program).file_name() == Some(NAME.as_ref())
+        program == self.program
+            || Path::new(program).file_name()
+                == Some(format!("{NAME}{}", std::env::consts::EXE_SUFFIX).as_ref())
     }
 
     /// Tells whether the shell text `line` runs oarlock's hook for `host`, and nothing else.
