@@ -1,5 +1,7 @@
 //! Putting a question to a person, now or later, and recording what comes back.
 
+use std::path::PathBuf;
+
 use super::held::Edit;
 use super::pending::Pending;
 use super::{Answer, AnswerError, Approvals, Question, Refusal, Scope, notify, text};
@@ -197,6 +199,11 @@ impl Approvals<'_> {
     /// Lists the questions of all workspaces that wait for `oarlock approve`, oldest first.
     pub fn all_pending(&self) -> Vec<Pending> {
         self.store().all_pending()
+    }
+
+    /// A change in this directory may change the questions that wait.
+    pub fn pending_directory(&self) -> PathBuf {
+        self.store().dir
     }
 
     pub fn withdraw(&self, pending: &Pending) {

@@ -25,7 +25,7 @@ pub struct Pending {
 }
 
 pub struct ApprovalStore {
-    dir: PathBuf,
+    pub(super) dir: PathBuf,
     lifetime: Duration,
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +140,13 @@ pub enum Answer {
     No,
     /// Nobody answered, for the reason that this clause gives.
     Missing(&'static str),
+}
+
+impl Answer {
+    pub const CANCELLED: Self = Self::Missing("the prompt was cancelled");
+    pub const UNANSWERED: Self = Self::Missing("the prompt was not answered in time");
+    /// An open prompt looks this often for an answer that was given elsewhere.
+    pub const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

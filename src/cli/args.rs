@@ -245,20 +245,20 @@ impl Global {
     /// Gives an engine with these options for another workspace, and prints nothing.
     pub fn engine_in(&self, workspace: PathBuf) -> Result<Engine, Failure> {
         let mut other = self.clone();
-        (other.workspace, other.verbose) = (Some(workspace), false);
-        other.engine()
+        other.workspace = Some(workspace);
+        other.resolve().map(Engine::new)
     }
 
     pub fn engine(&self) -> Result<Engine, Failure> {
         self.config().map(Engine::new)
     }
 
-    pub fn config(&self) -> Result<Config, Failure> {
+    fn resolve(&self) -> Result<Config, Failure> {
         let tidy = |names: &Vec<String>| {
             let names = names.iter().map(|name| name.trim().to_owned());
             names.filter(|name| !name.is_empty()).collect()
         };
-        let config = Config::resolve(&Flags {
+        Ok(Config::resolve(&Flags {
             workspace: self.workspace.clone(),
             project: self.project.clone(),
             config: self.config.clone(),
@@ -273,7 +273,11 @@ impl Global {
             hidden: self.hidden,
             sandbox: self.sandbox,
             network: self.network,
-        })?;
+        })?)
+    }
+
+    pub fn config(&self) -> Result<Config, Failure> {
+        let config = self.resolve()?;
         let is_zo = (self.profile.as_ref()).is_some_and(|it| it.eq_ignore_ascii_case("zo"));
         if is_zo
             && self.policy_dir.is_none()

@@ -190,11 +190,16 @@ fn row(step: &StepStatus, latest: Option<&String>, id_columns: usize) -> String 
     format!("  {state:STATE_COLUMNS$} {time:>7}  {id:id_columns$}  {command}")
 }
 
+/// A selector can widen the character before it.
+pub(super) fn columns_of(character: char) -> usize {
+    character.width().unwrap_or(0) + usize::from(character == '\u{fe0f}')
+}
+
 /// Gives as much of `line` as `columns` hold, with control characters spelt out.
 pub(super) fn fit(line: &str, columns: usize) -> String {
     let mut used = 0;
     let fits = |character: &char| {
-        used += character.width().unwrap_or(0);
+        used += columns_of(*character);
         used <= columns
     };
     print::escape(line).chars().take_while(fits).collect()

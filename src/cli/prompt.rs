@@ -1,16 +1,12 @@
 //! Asks the person at the terminal whether a command may run.
 
 use std::io::{self, IsTerminal, Read};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::print;
 use crate::engine::{Answer, Engine, Error, Question, Scope};
 use crate::os::{self, Interrupt, Keyboard, Pollable, Ready};
 
-const CANCELLED: Answer = Answer::Missing("the prompt was cancelled");
-const UNANSWERED: Answer = Answer::Missing("the prompt was not answered in time");
-/// This often, the prompt looks whether its question was answered elsewhere.
-const SETTLED_INTERVAL: Duration = Duration::from_millis(200);
 const LONGEST_ANSWER: usize = 4096;
 
 pub(super) fn ask(
@@ -46,17 +42,17 @@ pub(super) fn ask(
 
     let deadline = Instant::now().checked_add(settings.patience);
     let typed = loop {
-        let look_at = Instant::now() + SETTLED_INTERVAL;
+        let look_at = Instant::now() + Answer::LOOK_INTERVAL;
         match read_line(
             &keyboard,
             interrupt,
             deadline.into_iter().chain([look_at]).min(),
         ) {
-            Err(UNANSWERED) if engine.approvals().is_settled(question) => {
+            Err(Answer::UNANSWERED) if engine.approvals().is_settled(question) => {
                 print::to_stderr("(answered elsewhere)");
-                break Err(UNANSWERED);
+                break Err(Answer::UNANSWERED);
             }
-            Err(UNANSWERED) if deadline.is_none_or(|it| it > look_at) => {}
+            Err(Answer::UNANSWERED) if deadline.is_none_or(|it| it > look_at) => {}
             typed => break typed,
         }
     };
@@ -109,8 +105,8 @@ pub(super) fn read_line(
                 _ => break,
             }
         } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(UNANSWERED);
+            return Err(Answer::UNANSWERED);
         }
     }
-    Err(CANCELLED)
+    Err(Answer::CANCELLED)
 }

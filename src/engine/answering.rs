@@ -6,7 +6,9 @@ use super::{Engine, Error, Job, pool};
 use crate::approval::{Answer, Answered, Notifying, Pending, Question, Waiter};
 use crate::config::Notifier;
 use crate::gateway::Ruling;
+use crate::os;
 use crate::sandbox::Reach;
+use crate::syntax;
 
 impl Notifying for Engine {
     fn notifier(&self) -> Option<(Notifier, PathBuf)> {
@@ -29,6 +31,22 @@ impl Engine {
             words: words.clone(),
             variables: reach.variables_beyond(all.map(|(name, it)| (name.clone(), it.clone()))),
         })
+    }
+
+    /// Nobody sees that command fail, so `doctor` looks for its program.
+    pub(crate) fn lacks_notifier(&self) -> bool {
+        let first_of = |text: &str| {
+            syntax::parse(text.split_whitespace().next()?)
+                .ok()?
+                .literal_argv()?
+                .pop()
+        };
+        let program = match &self.config.approvals.notify[..] {
+            [shell, _, text, ..] if shell == "sh" => first_of(text),
+            words => words.first().cloned(),
+        };
+        let search_path = self.environment().search_path();
+        program.is_some_and(|it| os::find_program(&it, search_path, "/".as_ref()).is_none())
     }
 
     /// Records the answer to a call's question. `Ok` means that the call, repeated, gets past it, and

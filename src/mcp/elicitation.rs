@@ -18,13 +18,9 @@ use crate::engine::{Answer, Question, Scope};
 pub const CANNOT_ASK: Answer = Answer::Missing("this host cannot ask the user");
 pub const STALE: Answer =
     Answer::Missing("the answer given has expired, was used before or is for another call");
-const CANCELLED: Answer = Answer::Missing("the prompt was cancelled");
-const UNANSWERED: Answer = Answer::Missing("the prompt was not answered in time");
 
 const ELSEWHERE: Answer = Answer::Missing("the question was answered elsewhere");
 
-/// This often, a prompt looks whether its question was answered elsewhere.
-const SETTLED_INTERVAL: Duration = Duration::from_millis(200);
 /// A late answer must still find its running job, or the repeated call would start a second one.
 const RUNNING_JOB_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 const REQUEST_KEY: &str = "approval";
@@ -105,17 +101,17 @@ pub async fn ask(
     };
     let settled = async {
         while !is_settled() {
-            tokio::time::sleep(SETTLED_INTERVAL).await;
+            tokio::time::sleep(Answer::LOOK_INTERVAL).await;
         }
     };
     let answer = tokio::select! {
         biased;
-        () = context.ct.cancelled() => CANCELLED,
+        () = context.ct.cancelled() => Answer::CANCELLED,
         response = &mut sent.rx => return match response {
             Ok(Ok(ClientResult::ElicitResult(result))) => read(&result),
             _ => CANNOT_ASK,
         },
-        () = tokio::time::sleep(patience) => UNANSWERED,
+        () = tokio::time::sleep(patience) => Answer::UNANSWERED,
         () = settled => ELSEWHERE,
     };
     // This takes the prompt off the screen, if the client is still there.
@@ -140,7 +136,7 @@ fn read(result: &ElicitResult) -> Answer {
         }
         (ElicitationAction::Accept, Some(false)) | (ElicitationAction::Decline, _) => Answer::No,
         (ElicitationAction::Accept, None) => Answer::Missing("the host gave neither yes nor no"),
-        _ => CANCELLED,
+        _ => Answer::CANCELLED,
     }
 }
 
@@ -198,7 +194,7 @@ impl OpenQuestions {
             .as_ref()
             .and_then(|all| all.get(REQUEST_KEY));
         let result = response.and_then(|value| serde_json::from_value(value.clone()).ok());
-        Some((question, result.as_ref().map_or(CANCELLED, read)))
+        Some((question, result.as_ref().map_or(Answer::CANCELLED, read)))
     }
 
     fn codec(&self) -> Option<&RequestStateCodec> {

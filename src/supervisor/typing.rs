@@ -79,8 +79,8 @@ impl Typist {
                 ESCAPE if !modes.edits_lines => {
                     let length = self.sequence_length();
                     due.extend(self.waiting.drain(..length));
-                    // A key such as an arrow leaves the entry open, and Escape itself ends it.
-                    if length == 0 {
+                    // Escape ends the entry, and so do the arrows that go to a form's next field.
+                    if length == 0 || matches!(due.last(), Some(b'A' | b'B')) {
                         self.end_entry();
                     }
                 }

@@ -216,3 +216,15 @@ fn a_long_question_says_what_is_not_shown_and_scrolls_to_its_end() {
     console.shows("line29");
     console.shows("It needs approval:");
 }
+
+#[test]
+fn an_always_that_is_not_saved_says_so() {
+    let scratch = asking();
+    let policy = scratch.config_file().with_file_name("policies/default");
+    std::fs::write(policy, "ask deploy **\n#TEST ask deploy one\n").unwrap();
+    ask(&scratch, "deploy one");
+    let console = Console::open(&scratch);
+    console.press("always");
+    console.shows("not saved");
+    assert_eq!(run(&scratch, "deploy one"), Some(0));
+}

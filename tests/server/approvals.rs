@@ -449,3 +449,21 @@ fn notify_gets_each_question_once_as_data() {
         assert!(!scratch.home().join("run").exists());
     }
 }
+
+#[test]
+fn doctor_names_a_notify_command_that_is_missing() {
+    for (setting, is_missing) in [
+        ("'notfy-send \"$1\"'", true),
+        ("['notfy-send']", true),
+        ("'echo \"$1\"'", false),
+        ("['cat']", false),
+    ] {
+        let scratch = asking(&format!("[approvals]\nnotify = {setting}\n"));
+        let said = scratch.oarlock(&["doctor"]).output().unwrap().stdout;
+        assert_eq!(
+            String::from_utf8_lossy(&said).contains("approvals.notify"),
+            is_missing,
+            "{setting}"
+        );
+    }
+}

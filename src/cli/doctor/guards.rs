@@ -112,6 +112,11 @@ impl Engine {
                  can still send UDP, DNS queries included.",
             ),
             (
+                self.lacks_notifier(),
+                "The program that `approvals.notify` names is not on PATH, so you will not hear \
+                 of questions.",
+            ),
+            (
                 refuses_all,
                 "The sandbox is required and a layer is missing, so no command runs. \
                  `--sandbox auto` uses the layers that there are.",

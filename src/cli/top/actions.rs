@@ -62,6 +62,7 @@ fn answer(engine: &Engine, id: &str, answer: Answer) -> Result<String, Failure> 
     };
     let outcome = match (engine.answer_pending(&pending, answer)?, answer) {
         (Answered::TooLate, _) => return Ok(TOO_LATE.into()),
+        (Answered::NotSaved(remark), _) => return Ok(remark),
         (_, Answer::No | Answer::Missing(_)) => "Declined",
         (_, Answer::Yes(Scope::Always)) => "Approved always",
         (_, Answer::AlsoPush(Scope::Always)) => "Approved always, with push",

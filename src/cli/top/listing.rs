@@ -14,7 +14,6 @@ const MOST_WORKSPACES: usize = 50;
 const MOST_EACH: usize = 30;
 /// A storm of short jobs costs one listing in this time.
 const REST: Duration = Duration::from_millis(15);
-const QUESTIONS: &str = "approvals/v1";
 
 pub struct Listing {
     pub ids: HashSet<String>,
@@ -27,7 +26,7 @@ pub struct Listing {
 pub fn watch(context: &Context) -> Option<Message> {
     let (engine, store) = (&context.engine, context.engine.store());
     let mut directories = Vec::from(store.telling_dirs());
-    directories.push(store.root().join(QUESTIONS));
+    directories.push(engine.approvals().pending_directory());
     let mut vigil = Vigil::new(directories);
     let mut was_live: HashMap<String, bool> = HashMap::new();
     loop {

@@ -57,7 +57,7 @@ enum Message {
     Probed(Vec<Status>),
     Loaded(Box<pane::Loaded>),
     Done(Report),
-    Ended(Result<ExitCode, Failure>),
+    Ended(Result<ExitCode, Box<Failure>>),
 }
 
 /// Every thread works with this.
@@ -119,6 +119,9 @@ pub(super) fn run(global: &Global) -> Result<ExitCode, Failure> {
     let ending = console.serve(&inbox);
     drop(console.terminal);
     // An undo would be cut short if we ended before it.
+    if console.actions.iter().any(|it| !it.is_finished()) {
+        super::print::note("Waiting for the last stop or undo to finish…");
+    }
     console.actions.into_iter().for_each(|it| drop(it.join()));
     ending
 }
@@ -194,7 +197,7 @@ impl Console {
             }
             Message::Loaded(loaded) => self.board.pane.fill(*loaded),
             Message::Done(report) => self.board.hear(report),
-            Message::Ended(ending) => return ending.map(Some),
+            Message::Ended(ending) => return ending.map(Some).map_err(|it| *it),
         }
         Ok(None)
     }

@@ -99,7 +99,7 @@ pub fn read(context: &Context) -> Option<Message> {
     loop {
         let events = match burst() {
             Ok(events) => events,
-            Err(error) => return Some(Message::Ended(Err(Failure::Console(error)))),
+            Err(error) => return Some(Message::Ended(Err(Failure::Console(error).into()))),
         };
         let (held, released) = mpsc::channel();
         context.messages.send(Message::Input(events, held)).ok()?;

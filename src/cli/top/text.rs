@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 use ratatui::text::Line;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use crate::store::visible;
 
@@ -77,9 +77,7 @@ impl Row {
 fn fitting(text: &str, width: usize) -> usize {
     let mut used = 0;
     let overflows = |&(at, character): &(usize, char)| {
-        // A selector can widen the character before it.
-        let is_selector = character == '\u{fe0f}';
-        used += character.width().unwrap_or(0) + usize::from(is_selector);
+        used += crate::cli::progress::columns_of(character);
         used > width && at > 0
     };
     text.char_indices()
