@@ -54,7 +54,8 @@ async def test_an_entry_opens_what_it_names_and_no_more(person, hosts, entry):
 
 
 async def test_a_name_is_followed_to_its_new_address(person, hosts):
-    pause = "until [ -e moved ]; do sleep 0.02; done"
+    # Connections within a tenth of a second share a lookup.
+    pause = "until [ -e moved ]; do sleep 0.02; done; sleep 0.2"
     async with person.connect() as client:
         command = f"{fetch('listed.test')}; {pause}; {fetch('listed.test:8080')}; touch done"
         await call(client, "cmd", command=command, wait_for="hello")
