@@ -164,7 +164,12 @@ impl Engine {
             pattern::compile(pattern)?;
         }
         self.supervisors.drop_ended();
-        let plan = plan::prepare(self, request, can_ask)?;
+        let mut reserved = self.supervisors.reserve(&request.input);
+        let plan = plan::prepare(self, request, can_ask).inspect_err(|_| {
+            if let Some(idle) = reserved.take() {
+                self.supervisors.release(idle);
+            }
+        })?;
         let status = plan.first_status();
         let mut given = Vec::new();
         if request.ending == Ending::Variables {
@@ -173,7 +178,7 @@ impl Engine {
         }
         let channel = self
             .supervisors
-            .assign(plan, &self.store, self.environment())?;
+            .assign(plan, reserved, &self.store, self.environment())?;
         let mut job = Job::started(self, status, channel, request.tied);
         job.given_variables = given;
         Ok(job)

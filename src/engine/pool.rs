@@ -72,17 +72,25 @@ impl Supervisors {
         self.lock().forked = forked;
     }
 
+    /// Sets an idle supervisor aside for a call, so that it checks its sandbox while the call is judged.
+    pub fn reserve(&self, input: &Input) -> Option<Channel> {
+        let mut idle = (*input != Input::Inherited).then(|| self.lock().idle.pop())??;
+        // One that is gone shows when it is handed the plan.
+        let _ = idle.send(&Order::Expect);
+        Some(idle)
+    }
+
     /// Hands a plan to a supervisor, and to another only if that one will never start it.
     pub fn assign(
         &self,
         plan: Plan,
+        reserved: Option<Channel>,
         store: &Store,
         environment: &Environment,
     ) -> Result<Channel, Cause> {
         let needs_our_input = plan.input == Input::Inherited;
         let mut order = Order::Start(Box::new(plan));
-        let idle = (!needs_our_input).then(|| self.lock().idle.pop()).flatten();
-        if let Some(idle) = idle {
+        if let Some(idle) = reserved {
             match hand_over(idle, &mut order, environment, IDLE_HANDOVER) {
                 Some(channel) => return Ok(channel),
                 // What ended or suspended that one has probably met the others too.

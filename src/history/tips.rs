@@ -104,3 +104,19 @@ impl Tips {
             .write_all(&lines)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stored_tips_say_who_brought_them() {
+        let store = "tests/formats/v2/state/history/v1/3d47124d24aa8d58";
+        let tips = read_tips(&Path::new(env!("CARGO_MANIFEST_DIR")).join(store));
+        let found = Vec::from_iter(tips.iter().map(|(commit, by)| (&commit[..7], *by)));
+        assert_eq!(
+            found,
+            [("77e762a", Bringer::Person), ("6467d17", Bringer::Job)]
+        );
+    }
+}

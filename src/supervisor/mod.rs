@@ -16,7 +16,7 @@ pub mod wire;
 
 use std::io;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::gateway::Gateway;
 use crate::gateway::logins::Door;
@@ -31,6 +31,11 @@ use step::Active;
 use wire::{Channel, Order, Plan};
 
 const READ_BYTES: usize = 256 * 1024;
+
+/// A check of the sandbox that was made while its call was judged stands for this long.
+const CHECK_STANDS: Duration = Duration::from_millis(1);
+/// The reply to the last job goes first, since confining a child keeps a core busy.
+const REPLY_TIME: Duration = Duration::from_micros(300);
 
 /// The status of a binary that is asked to supervise for another release.
 const OTHER_RELEASE: i32 = 2;
@@ -65,6 +70,7 @@ struct Supervisor {
     confiner: os::Confiner,
     layout: Option<Arc<Layout>>,
     last_watch: Option<Watch>,
+    checked_at: Option<Instant>,
     person: Vec<(String, String)>,
     door: Option<Door>,
 }
@@ -82,6 +88,7 @@ fn serve(starter: os::Stream, observers: Observers, takes_more_jobs: bool) -> io
         confiner: os::Confiner::default(),
         layout: None,
         last_watch: None,
+        checked_at: None,
         person: Vec::new(),
         door: None,
     };
@@ -103,6 +110,12 @@ impl Supervisor {
         index: usize,
         gateway: Option<&mut Gateway>,
     ) -> io::Result<Active> {
+        if self
+            .checked_at
+            .is_some_and(|at| at.elapsed() > CHECK_STANDS)
+        {
+            self.check_ahead(false);
+        }
         let started = Active::start(
             plan,
             index,
@@ -112,7 +125,17 @@ impl Supervisor {
             &self.person,
         );
         self.confiner.stand_down();
+        self.check_ahead(false);
         started
+    }
+
+    /// Looks whether the last sandbox still fits the files, or with `false` forgets what was seen.
+    fn check_ahead(&mut self, is_wanted: bool) {
+        self.checked_at = is_wanted.then(Instant::now);
+        self.last_watch
+            .iter_mut()
+            .for_each(|it| it.check_ahead(is_wanted));
+        self.confiner.check_ahead(is_wanted);
     }
 
     /// Without a door, a job's tools get no stand-ins.
@@ -128,10 +151,15 @@ impl Supervisor {
     }
 
     fn next_plan(&mut self, starter: &mut Channel) -> Option<Box<Plan>> {
-        self.confiner.stand_by();
+        let mut rested = Some(Instant::now() + REPLY_TIME);
         while !self.termination.is_raised() {
             match starter.take_order() {
-                Some(Order::Layout(layout)) => self.layout = Some(Arc::from(layout)),
+                Some(Order::Expect) => self.check_ahead(true),
+                Some(Order::Layout(layout)) => {
+                    self.layout = Some(Arc::from(layout));
+                    // The caller may have made its directories since the check.
+                    self.check_ahead(false);
+                }
                 Some(Order::Person(variables)) => self.person = variables,
                 Some(Order::Start(mut plan)) => {
                     debug_log::direct(plan.store.root(), plan.keeps_debug_log);
@@ -154,9 +182,12 @@ impl Supervisor {
                 Some(Order::Leave) => return None,
                 // It crossed the last job's final report.
                 Some(_) => {}
+                None if rested.take_if(|at| *at <= Instant::now()).is_some() => {
+                    self.confiner.stand_by()
+                }
                 None => {
                     let sources = [starter.descriptor(), self.termination.as_fd()];
-                    os::wait_for_any(&sources.map(|source| (source, Ready::ToRead)), None);
+                    os::wait_for_any(&sources.map(|source| (source, Ready::ToRead)), rested);
                     starter.fill().ok()?;
                 }
             }

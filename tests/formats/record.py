@@ -129,7 +129,7 @@ def record(binary: Path, fixture: Path) -> None:
     record_approvals()
     (CONFIG / "config.toml").write_text("[jobs]\nwait_seconds = 1\n")
     record_server()
-    for name in ("jobs", "workspaces", "tasks", "approvals"):
+    for name in ("jobs", "workspaces", "tasks", "approvals", "protected"):
         shutil.copytree(STATE / name, fixture / "state" / name)
     for name in ("audit.jsonl", "grants.json", "http-token"):
         shutil.copy(STATE / name, fixture / "state")

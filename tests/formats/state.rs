@@ -173,3 +173,9 @@ fn a_held_change_is_applied() {
     assert_eq!(scratch.read(".mcp.json"), "{}\n");
     assert_eq!(scratch.read(".git/config"), "[core]\n\tpager = \"less\"\n");
 }
+
+#[test]
+fn a_question_with_the_lines_of_its_prompt_can_be_approved() {
+    let ran = run(&with_second_state(), &["approve", "ask_b334f12f"]);
+    ran.exits(0).shows("is a force push").shows("Approved");
+}

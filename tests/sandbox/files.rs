@@ -129,10 +129,15 @@ fn credential_stores_are_unreadable(machine: &Machine) {
 
 fn a_credential_store_made_between_jobs_is_unreadable(machine: &Machine) {
     let mut client = machine.serve();
-    machine.unseen(&mut client, "true").exited(0);
-    machine.shell("cd; mkdir .ssh; echo made-up >.ssh/id; echo plain >notes");
-    let reply = machine.unseen(&mut client, "cat ~/notes ~/.ssh/id");
-    reply.exited(1).has("plain").lacks("made-up");
+    // A change that is older than a tick of the clock is found in another way than a fresh one.
+    for (store, pause) in [(".ssh", "0"), (".aws", "0.1"), (".gnupg", "0.1")] {
+        machine.unseen(&mut client, "true").exited(0);
+        machine.shell(&format!(
+            "cd; mkdir {store}; echo made-up >{store}/id; echo plain >notes; sleep {pause}"
+        ));
+        let reply = machine.unseen(&mut client, &format!("cat ~/notes ~/{store}/id"));
+        reply.exited(1).has("plain").lacks("made-up");
+    }
 }
 
 fn a_hidden_file_stays_unreadable_when_the_user_replaces_it(machine: &Machine) {
@@ -209,7 +214,7 @@ fn a_file_replaced_between_jobs_is_still_protected(machine: &Machine) {
     let mut client = machine.serve();
     for round in 0..3 {
         // Git renames a new file over the old one.
-        machine.shell(&format!("git config user.name n{round}"));
+        machine.shell(&format!("git config user.name n{round}; sleep 0.{round}"));
         let reply = machine.unseen(&mut client, "git config core.pager planted");
         reply.has(".git/config");
         let is_changed = machine.scratch.read(".git/config").contains("planted");

@@ -123,3 +123,46 @@ fn digest(path: &Path, content: &Content) -> Option<String> {
     let start = Sha256::new_with_prefix(path.as_os_str().as_encoded_bytes()).chain_update(kind);
     Some(hex::encode(start.chain_update(content.bytes()?).finalize()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CONFIG: &str = "/var/tmp/ada/project/.git/config";
+
+    fn stored() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/v2/state")
+    }
+
+    #[test]
+    fn a_stored_setting_was_held_and_then_allowed() {
+        let settled = Ledger(&stored()).since(
+            SystemTime::UNIX_EPOCH,
+            SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1_798_714_119),
+        );
+        let counts = settled.iter().map(|(name, settled)| match settled {
+            Settled::Settings { allowed, held } if *name == Name::of(CONFIG.as_ref()) => {
+                (allowed.len(), held.len())
+            }
+            _ => panic!("{name:?} has no settings"),
+        });
+        assert_eq!(Vec::from_iter(counts), [(0, 1), (1, 0)]);
+    }
+
+    #[test]
+    fn a_stored_digest_vouches_for_one_content() {
+        let is_vetted = |pager: &str| {
+            let text = format!(
+                "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n\
+                 \tlogallrefupdates = true\n\n[core]\n\tpager = \"{pager}\"\n"
+            );
+            let content = Content::File {
+                bytes: text.into(),
+                mode: 0o644,
+                owner: (0, 0),
+            };
+            Ledger(&stored()).is_vetted(CONFIG.as_ref(), &content)
+        };
+        assert!(is_vetted("less") && !is_vetted("more"));
+    }
+}

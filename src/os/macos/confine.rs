@@ -109,6 +109,8 @@ impl Confiner {
     }
 
     /// `sandbox-exec` takes its command with its profile, so no child can be confined ahead.
+    pub fn check_ahead(&mut self, _: bool) {}
+
     pub fn stand_by(&self) {}
 
     pub fn stand_down(&self) {}

@@ -42,6 +42,8 @@ impl Confiner {
     }
 
     /// A job object is too cheap to be worth making ahead.
+    pub fn check_ahead(&mut self, _: bool) {}
+
     pub fn stand_by(&self) {}
 
     pub fn stand_down(&self) {}

@@ -15,6 +15,8 @@ pub struct Watch {
     confinement: Rc<Confinement>,
     pub needs: Needs,
     has_history: bool,
+    /// The files were found unchanged for the command that is about to start.
+    is_checked: bool,
     pub seen: Rc<ProtectedFiles>,
 }
 
@@ -32,6 +34,7 @@ impl Watch {
             confinement: Rc::new(confinement),
             needs,
             has_history,
+            is_checked: false,
         };
         watch.seen = Rc::new(watch.look(&Places::default()));
         let protected = watch.read_only();
@@ -53,7 +56,12 @@ impl Watch {
         Arc::ptr_eq(&self.layout, layout)
             && self.needs == *needs
             && self.has_history == has_history
-            && self.is_unchanged()
+            && (self.is_checked || self.is_unchanged())
+    }
+
+    /// Does ahead the slow part of that check, or with `false` forgets its result.
+    pub fn check_ahead(&mut self, is_wanted: bool) {
+        self.is_checked = is_wanted && self.is_unchanged();
     }
 
     pub fn is_unchanged(&self) -> bool {

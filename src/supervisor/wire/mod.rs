@@ -34,6 +34,8 @@ pub enum Order {
     Layout(Box<crate::sandbox::Layout>),
     /// These are all of the person's variables, for the programs that use their logins.
     Person(Vec<(String, String)>),
+    /// A call has come, and its plan follows if it may run.
+    Expect,
     /// Only the process that started the supervisor sends this.
     Start(Box<Plan>),
     /// Report now.

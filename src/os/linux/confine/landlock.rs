@@ -3,6 +3,8 @@
 //! Landlock can only grant. To leave something out of a directory without a mount, each of its
 //! other entries is granted instead.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
@@ -181,21 +183,34 @@ impl Builder {
         rights: BitFlags<AccessFs>,
         exceptions: &[&Path],
     ) -> io::Result<()> {
-        if exceptions.contains(&path) {
-            return Ok(());
-        }
-        if exceptions
+        let inside = exceptions
             .iter()
-            .any(|exception| exception.starts_with(path))
-        {
+            .filter_map(|it| it.strip_prefix(path).ok());
+        self.grant_around(path, rights, &Vec::from_iter(inside))
+    }
+
+    /// The exceptions are relative to `path`.
+    fn grant_around(
+        &mut self,
+        path: &Path,
+        rights: BitFlags<AccessFs>,
+        exceptions: &[&Path],
+    ) -> io::Result<()> {
+        let mut by_entry: BTreeMap<&OsStr, Vec<&Path>> = BTreeMap::new();
+        for exception in exceptions {
+            let mut names = exception.iter();
+            let Some(entry) = names.next() else {
+                return Ok(());
+            };
+            by_entry.entry(entry).or_default().push(names.as_path());
+        }
+        if !by_entry.is_empty() {
             self.divided.push(path.to_owned());
-            let mut entries = path
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(MOST_ENTRIES);
-            return entries.try_for_each(|entry| self.grant(&entry.path(), rights, exceptions));
+            let entries = path.read_dir().into_iter().flatten().flatten();
+            return entries.take(MOST_ENTRIES).try_for_each(|entry| {
+                let inside = by_entry.get(&*entry.file_name());
+                self.grant_around(&entry.path(), rights, inside.map_or(&[], Vec::as_slice))
+            });
         }
         // A link grants nothing: its target has rights of its own.
         let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;

@@ -17,7 +17,7 @@ mod terminals;
 mod traffic;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs::Metadata;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
@@ -76,6 +76,8 @@ pub fn can_list_hosts() -> bool {
 #[derive(Default)]
 pub struct Confiner {
     last: Option<ReadySandbox>,
+    /// The last sandbox was found current for the command that is about to start.
+    is_checked: bool,
     loopback: Option<SharedLoopback>,
     lacks_namespaces: bool,
 }
@@ -100,7 +102,7 @@ pub struct ReadySandbox {
 type Stamp = Option<FileStamp>;
 
 /// The paths that exist, and whether each is a directory.
-type Existing<'a> = BTreeMap<&'a Path, bool>;
+type Existing<'a> = HashMap<&'a Path, bool>;
 
 impl Confiner {
     /// The calling process must have only one thread.
@@ -109,13 +111,19 @@ impl Confiner {
             Rc::ptr_eq(&sandbox.confinement, &confinement) || sandbox.confinement == confinement
         };
         let mut last = self.last.take().filter(is_same);
-        let sandbox = match last.take_if(ReadySandbox::is_current) {
+        let is_checked = std::mem::take(&mut self.is_checked);
+        let sandbox = match last.take_if(|it| is_checked || it.is_current()) {
             Some(sandbox) => sandbox,
             None => self.build(Rc::clone(&confinement))?,
         };
         let sandbox = self.last.insert(sandbox);
         sandbox.confinement = confinement;
         Ok(sandbox)
+    }
+
+    /// Does ahead the check that [`Self::ready_sandbox`] would, or with `false` forgets its result.
+    pub fn check_ahead(&mut self, is_wanted: bool) {
+        self.is_checked = is_wanted && self.last.as_mut().is_some_and(ReadySandbox::is_current);
     }
 
     /// Confines a child ahead for the next command, in case that is confined like the last.
@@ -278,10 +286,14 @@ impl ReadySandbox {
             is_pinned(&self.confinement, path)
         });
         let paths = self.stamps.iter().map(|(path, _)| path.as_path());
-        self.snapshot = Snapshot::take(paths, is_pinned, since);
-        self.stamps
-            .iter()
-            .all(|(path, was)| stamp(path, is_pinned(path)) == *was)
+        let snapshot = Snapshot::take(paths, is_pinned, since);
+        let is_current =
+            (self.stamps.iter()).all(|(path, was)| stamp(path, is_pinned(path)) == *was);
+        // A snapshot of changed files would vouch for this sandbox at the next look.
+        if is_current {
+            self.snapshot = snapshot;
+        }
+        is_current
     }
 
     /// Tells whether the protected files are read-only in it.
