@@ -15,6 +15,7 @@ on_every_machine!(
     our_state_and_configuration_are_out_of_reach,
     protected_files_stay_as_they_are,
     a_file_replaced_between_jobs_is_still_protected,
+    a_file_replaced_a_while_before_a_job_is_still_protected,
     a_new_protected_file_is_reported,
     a_directory_on_the_search_path_is_read_only,
     settings_open_and_close_paths,
@@ -129,15 +130,10 @@ fn credential_stores_are_unreadable(machine: &Machine) {
 
 fn a_credential_store_made_between_jobs_is_unreadable(machine: &Machine) {
     let mut client = machine.serve();
-    // A change that is older than a tick of the clock is found in another way than a fresh one.
-    for (store, pause) in [(".ssh", "0"), (".aws", "0.1"), (".gnupg", "0.1")] {
-        machine.unseen(&mut client, "true").exited(0);
-        machine.shell(&format!(
-            "cd; mkdir {store}; echo made-up >{store}/id; echo plain >notes; sleep {pause}"
-        ));
-        let reply = machine.unseen(&mut client, &format!("cat ~/notes ~/{store}/id"));
-        reply.exited(1).has("plain").lacks("made-up");
-    }
+    machine.unseen(&mut client, "true").exited(0);
+    machine.shell("cd; mkdir .ssh; echo made-up >.ssh/id; echo plain >notes");
+    let reply = machine.unseen(&mut client, "cat ~/notes ~/.ssh/id");
+    reply.exited(1).has("plain").lacks("made-up");
 }
 
 fn a_hidden_file_stays_unreadable_when_the_user_replaces_it(machine: &Machine) {
@@ -214,11 +210,25 @@ fn a_file_replaced_between_jobs_is_still_protected(machine: &Machine) {
     let mut client = machine.serve();
     for round in 0..3 {
         // Git renames a new file over the old one.
-        machine.shell(&format!("git config user.name n{round}; sleep 0.{round}"));
+        machine.shell(&format!("git config user.name n{round}"));
         let reply = machine.unseen(&mut client, "git config core.pager planted");
         reply.has(".git/config");
         let is_changed = machine.scratch.read(".git/config").contains("planted");
         assert!(!is_changed, "{reply:?}");
+    }
+}
+
+fn a_file_replaced_a_while_before_a_job_is_still_protected(machine: &Machine) {
+    let mut client = machine.serve();
+    for _ in 0..3 {
+        // A change that is older than a tick of the clock is found in another way than a fresh one.
+        machine.shell("echo {} >new; mv new .mcp.json; sleep 0.1");
+        let reply = machine.unseen(&mut client, "echo planted >.mcp.json");
+        reply.has(match machine.has_namespaces {
+            true => "Read-only file system",
+            false => "held back",
+        });
+        assert_eq!(machine.scratch.read(".mcp.json"), "{}\n");
     }
 }
 
