@@ -13,7 +13,7 @@ from workflows.workflow import Call, Workflow
 # Jobs may be given another cache directory, so workflows check their caches by using them.
 UNCOMPARED = [
     *(".cache", ".bun/install/cache", ".cargo/.global-cache", ".npm/_logs"),
-    *(".local/state/oarlock", ".local/state/oarlock-caches"),
+    *(".local/state/oarlock", ".local/state/oarlock-caches", ".local/state/oarlock-logins"),
 ]
 VARYING = ["*.pyc", ".npm/_cacache/index-v5/*"]
 
