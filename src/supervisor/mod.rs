@@ -166,12 +166,9 @@ impl Supervisor {
                     if plan.is_confined {
                         plan.sandbox = Some(self.layout.clone()?);
                     }
-                    // The second look covers a suspension between the first and the answer.
-                    let is_in_time = || SystemTime::now() < plan.start_by;
-                    if is_in_time() {
-                        starter.acknowledge();
-                    }
-                    if !is_in_time() {
+                    starter.acknowledge();
+                    // The clock is read afterwards, since we may have been suspended on the way.
+                    if SystemTime::now() >= plan.start_by && starter.await_confirmation().is_err() {
                         debug!("supervisor: {} came too late, and is not run", plan.id);
                         return None;
                     }

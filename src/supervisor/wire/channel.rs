@@ -82,7 +82,7 @@ impl Channel {
         Ok(())
     }
 
-    /// Says, with an empty line, that a plan is about to start.
+    /// Says, with an empty line, that a plan has arrived, or that this news has.
     pub fn acknowledge(&mut self) {
         self.outbox.push(b'\n');
         // A job outlives the caller who started it.
@@ -90,7 +90,7 @@ impl Channel {
     }
 
     /// Fails if the plan will never start: a supervisor starts none unless it has acknowledged it
-    /// before `start_by`, and our last look comes after that.
+    /// before `start_by` or has our answer to that, and our last look comes after `start_by`.
     pub fn await_acknowledgement(&mut self, start_by: SystemTime) -> Result<(), Closed> {
         loop {
             let left = start_by.duration_since(SystemTime::now());
@@ -98,10 +98,20 @@ impl Channel {
             os::wait_for_any(&[(self.descriptor(), Ready::ToRead)], Some(deadline));
             self.fill()?;
             if !self.inbox.is_empty() {
+                self.acknowledge();
                 return Ok(());
             }
             left.map_err(|_| Closed)?;
         }
+    }
+
+    /// Learns whether a caller took a late acknowledgement. One that did not has closed the channel.
+    pub fn await_confirmation(&mut self) -> Result<(), Closed> {
+        while self.inbox.is_empty() {
+            os::wait_for_any(&[(self.descriptor(), Ready::ToRead)], None);
+            self.fill()?;
+        }
+        Ok(())
     }
 
     /// Takes in what has arrived. Messages from before the other end went can still be read.

@@ -18,7 +18,7 @@ const MOST_DIRECTORIES: usize = 4;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Plan {
     pub id: String,
-    /// The caller gives the plan up at this time, so it must not start later.
+    /// The caller gives the plan up at this time, so it starts later only if the caller says so.
     pub start_by: SystemTime,
     pub keeps_debug_log: bool,
     pub store: Store,

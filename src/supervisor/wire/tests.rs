@@ -61,3 +61,27 @@ fn a_newer_report_is_refused_whether_or_not_it_would_parse() {
     }
     assert!(Report::read(b"").is_none());
 }
+
+#[cfg(unix)]
+#[test]
+fn both_ends_agree_on_whether_a_late_plan_starts() {
+    let pair = || {
+        let (caller, supervisor) = crate::os::Stream::pair().unwrap();
+        (
+            Channel::new(caller).unwrap(),
+            Channel::new(supervisor).unwrap(),
+        )
+    };
+    let long_ago = std::time::SystemTime::UNIX_EPOCH;
+
+    let (mut caller, mut supervisor) = pair();
+    supervisor.acknowledge();
+    assert!(caller.await_acknowledgement(long_ago).is_ok());
+    assert!(supervisor.await_confirmation().is_ok());
+
+    let (mut caller, mut supervisor) = pair();
+    assert!(caller.await_acknowledgement(long_ago).is_err());
+    supervisor.acknowledge();
+    drop(caller);
+    assert!(supervisor.await_confirmation().is_err());
+}
