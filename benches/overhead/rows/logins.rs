@@ -15,7 +15,7 @@ use crate::scratch::{Scratch, capture};
 use crate::server::Server;
 use crate::timing::interleave;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 const MEGABYTES: usize = 200;
 const LOGIN: &str = "pat:made-up";
 const ENCODED_LOGIN: &str = "cGF0Om1hZGUtdXA=";
@@ -68,7 +68,10 @@ pub fn clone(scratch: &Scratch, _: &Peers) -> Result<Vec<Figure>> {
         ROUNDS,
         || {
             let time = server.run(call.clone())?.time;
-            check_and_remove(&ours).map(|()| time)
+            check_and_remove(&ours)?;
+            // History stores the clone after the reply, which would slow the next sample of either side.
+            server.run(json!({"command": "touch settled", "wait": super::WAIT_SECONDS}))?;
+            Ok(time)
         },
         || {
             let time = capture(&mut bare)?.1;
