@@ -75,7 +75,7 @@ def test_a_subagent_of_codex_has_no_shell(scratch, model):
         offered = {tool.get("name") for tool in requests.get(timeout=PATIENCE_SECONDS)["tools"]}
         assert NAMESPACE in offered
         assert "exec_command" not in offered
-        host.finish()
+        # The run is not played out, since the subagent's end may or may not add a turn to it.
 
 
 def test_codex_in_code_mode_has_our_tools_up_front_and_no_shell(scratch, model):

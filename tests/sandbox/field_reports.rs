@@ -32,7 +32,7 @@ fn go_can_make_its_cache(machine: &Machine) {
         machine
             .scratch
             .write("m.go", "package m\n\nfunc One() int { return 1 }\n");
-        machine.serve().run("go vet ./...").exited(0);
+        machine.shell("oarlock -c 'go vet ./...'");
         machine.shell("test -s ~/.cache/go-build/README");
     }
 }
