@@ -27,6 +27,9 @@ pub struct Link {
 }
 
 impl Link {
+    /// Most responses come this soon, and waiting for them spares a turn of the supervisor's loop.
+    pub const USUAL_WAIT: Duration = Duration::from_millis(20);
+
     pub fn new(scope: &Scope) -> Self {
         Self {
             scope: scope.clone(),

@@ -2,6 +2,9 @@
 
 use std::fs::Metadata;
 
+/// These permissions let a directory's owner list it and change its entries.
+pub const WORKABLE: u32 = 0o700;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryType {
     File,

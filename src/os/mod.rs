@@ -36,7 +36,7 @@ mod windows;
 
 pub use confinement::*;
 pub use errors::*;
-pub use facts::{EntryType, FileFacts};
+pub use facts::{EntryType, FileFacts, WORKABLE};
 pub use family::{FAMILY, Family};
 pub use files::{RealPath, own_path, replace_file, replace_private_file};
 #[cfg(target_os = "linux")]

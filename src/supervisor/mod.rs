@@ -114,7 +114,7 @@ impl Supervisor {
             .checked_at
             .is_some_and(|at| at.elapsed() > CHECK_STANDS)
         {
-            self.check_ahead(false);
+            self.forget_check();
         }
         let started = Active::start(
             plan,
@@ -125,17 +125,21 @@ impl Supervisor {
             &self.person,
         );
         self.confiner.stand_down();
-        self.check_ahead(false);
+        self.forget_check();
         started
     }
 
-    /// Looks whether the last sandbox still fits the files, or with `false` forgets what was seen.
-    fn check_ahead(&mut self, is_wanted: bool) {
-        self.checked_at = is_wanted.then(Instant::now);
-        self.last_watch
-            .iter_mut()
-            .for_each(|it| it.check_ahead(is_wanted));
-        self.confiner.check_ahead(is_wanted);
+    /// Looks whether the last sandbox still fits the files.
+    fn check_ahead(&mut self) {
+        self.checked_at = Some(Instant::now());
+        self.last_watch.iter_mut().for_each(Watch::check_ahead);
+        self.confiner.check_ahead();
+    }
+
+    fn forget_check(&mut self) {
+        self.checked_at = None;
+        self.last_watch.iter_mut().for_each(Watch::forget_check);
+        self.confiner.forget_check();
     }
 
     /// Without a door, a job's tools get no stand-ins.
@@ -154,11 +158,11 @@ impl Supervisor {
         let mut rested = Some(Instant::now() + REPLY_TIME);
         while !self.termination.is_raised() {
             match starter.take_order() {
-                Some(Order::Expect) => self.check_ahead(true),
+                Some(Order::Expect) => self.check_ahead(),
                 Some(Order::Layout(layout)) => {
                     self.layout = Some(Arc::from(layout));
                     // The caller may have made its directories since the check.
-                    self.check_ahead(false);
+                    self.forget_check();
                 }
                 Some(Order::Person(variables)) => self.person = variables,
                 Some(Order::Start(mut plan)) => {

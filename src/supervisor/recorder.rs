@@ -8,9 +8,6 @@ use crate::history::{Ending, Link, Query, Response};
 use crate::os::Descriptor;
 use crate::store::{ChangeCounts, Loss, Notice, Obstacle, Status, StopCause};
 
-/// Most responses come this soon, and waiting for them here spares a turn of the supervisor's loop.
-const USUAL_WAIT: Duration = Duration::from_millis(20);
-
 #[derive(Default)]
 pub struct Recorder {
     /// This is absent for a job that is not recorded.
@@ -108,7 +105,7 @@ impl Recorder {
     fn ask(&mut self, query: Query, status: &mut Status) {
         if let Some(link) = &mut self.link {
             link.ask(query);
-            self.receive(USUAL_WAIT, status);
+            self.receive(Link::USUAL_WAIT, status);
         }
     }
 

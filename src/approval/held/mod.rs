@@ -28,7 +28,6 @@ use review::Review;
 
 /// A held change waits this long, since it may be the only copy.
 const LIFETIME: Duration = Duration::from_secs(30 * 86_400);
-const USUAL_WAIT: Duration = Duration::from_millis(20);
 /// Opening one directory can show another that is closed.
 const MOST_REOPENINGS: usize = 16;
 const MOST_NAMED_CHANGES: usize = 5;
@@ -133,7 +132,7 @@ impl Holder {
     fn ask_for_suspects(&mut self, plan: &Plan, status: &mut Status) {
         if let Some(link) = &mut self.link {
             link.ask(Query::Suspects(plan.id.clone()));
-            self.receive(plan, USUAL_WAIT, status);
+            self.receive(plan, Link::USUAL_WAIT, status);
         }
     }
 

@@ -5,14 +5,14 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
 
-use super::present::{self, Standing, WORKABLE};
+use super::present::{self, Standing};
 use super::{Hindrance, Reversal};
 use crate::history::changes::Change;
 use crate::history::contents::{Contents, Hash};
 use crate::history::git;
 use crate::history::name::Name;
 use crate::history::version::{Shape, Version};
-use crate::os::{self, FileFacts, Folder};
+use crate::os::{self, FileFacts, Folder, WORKABLE};
 
 /// What an undo did.
 #[derive(Default)]

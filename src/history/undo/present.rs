@@ -7,10 +7,7 @@ use crate::history::changes::Change;
 use crate::history::contents::copy_hashing;
 use crate::history::version::{Shape, Version};
 use crate::history::{Scope, git};
-use crate::os::{FileFacts, Folder};
-
-/// A directory has these permissions while an undo works in it.
-pub const WORKABLE: u32 = 0o700;
+use crate::os::{FileFacts, Folder, WORKABLE};
 
 pub enum Standing {
     /// The path is as the job found it.

@@ -109,11 +109,13 @@ impl Confiner {
     }
 
     /// `sandbox-exec` takes its command with its profile, so no child can be confined ahead.
-    pub fn check_ahead(&mut self, _: bool) {}
-
     pub fn stand_by(&self) {}
 
     pub fn stand_down(&self) {}
+
+    pub fn check_ahead(&mut self) {}
+
+    pub fn forget_check(&mut self) {}
 }
 
 impl ReadySandbox {

@@ -42,11 +42,13 @@ impl Confiner {
     }
 
     /// A job object is too cheap to be worth making ahead.
-    pub fn check_ahead(&mut self, _: bool) {}
-
     pub fn stand_by(&self) {}
 
     pub fn stand_down(&self) {}
+
+    pub fn check_ahead(&mut self) {}
+
+    pub fn forget_check(&mut self) {}
 }
 
 /// Only a `CallWatch` names a thread.

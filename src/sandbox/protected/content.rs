@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::os::{self, EntryType, FileFacts, Folder};
+use crate::os::{self, EntryType, FileFacts, Folder, WORKABLE};
 
 pub const MOST_BYTES: u64 = 8 << 20;
 /// A file that cannot be kept is renamed to this ending, under which nothing runs it.
@@ -14,7 +14,6 @@ pub const SET_ASIDE: &str = ".held-back";
 const DRAFT: &str = ".oarlock-draft.held-back";
 const EXECUTABLE: u32 = 0o100;
 const LISTABLE: u32 = 0o500;
-const WORKABLE: u32 = 0o700;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

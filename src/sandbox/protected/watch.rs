@@ -59,9 +59,13 @@ impl Watch {
             && (self.is_checked || self.is_unchanged())
     }
 
-    /// Does ahead the slow part of that check, or with `false` forgets its result.
-    pub fn check_ahead(&mut self, is_wanted: bool) {
-        self.is_checked = is_wanted && self.is_unchanged();
+    /// Does ahead the slow part of that check.
+    pub fn check_ahead(&mut self) {
+        self.is_checked = self.is_unchanged();
+    }
+
+    pub fn forget_check(&mut self) {
+        self.is_checked = false;
     }
 
     pub fn is_unchanged(&self) -> bool {

@@ -121,9 +121,13 @@ impl Confiner {
         Ok(sandbox)
     }
 
-    /// Does ahead the check that [`Self::ready_sandbox`] would, or with `false` forgets its result.
-    pub fn check_ahead(&mut self, is_wanted: bool) {
-        self.is_checked = is_wanted && self.last.as_mut().is_some_and(ReadySandbox::is_current);
+    /// Does ahead the check that [`Self::ready_sandbox`] would.
+    pub fn check_ahead(&mut self) {
+        self.is_checked = self.last.as_mut().is_some_and(ReadySandbox::is_current);
+    }
+
+    pub fn forget_check(&mut self) {
+        self.is_checked = false;
     }
 
     /// Confines a child ahead for the next command, in case that is confined like the last.
