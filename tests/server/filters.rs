@@ -47,7 +47,9 @@ fn output_statuses_and_sigpipe_are_those_of_bare_bash() {
         "yes | head -2",
         "seq 1000000 | head -1",
         "seq 3 | grep 9",
-        "seq 3 | tail --no-such-option",
+        // A short writer would race a filter that never reads, in bare bash too.
+        "yes | tail --no-such-option",
+        "true | tail --no-such-option",
         "set -o pipefail; yes | grep -m1 y",
         "set -e; seq 3 | grep 9 || echo none; grep -q 9 n.txt || echo none; seq 3 | tail -1",
         "{ echo a; sleep 1; echo b; echo survived >&2; } | head -1",
